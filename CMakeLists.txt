@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(foregate VERSION 0.1.0 LANGUAGES CXX)
+
+option(FOREGATE_PYTHON "Build the WSGI adapter and the Python module" ON)
+option(FOREGATE_TESTS "Build the C++ tests" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion)
+
+include(cmake/dependencies.cmake)
+include(cmake/layer.cmake)
+
+add_subdirectory(protocols)
+add_subdirectory(gateway)
+add_subdirectory(adapters)
+if(FOREGATE_PYTHON)
+    add_subdirectory(python)
+endif()
+if(FOREGATE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,28 @@
+find_package(Threads REQUIRED)
+
+if(FOREGATE_PYTHON)
+    find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+    if(NOT Python_Development.Module_FOUND)
+        message(FATAL_ERROR "The headers of Python 3.11 or later are missing; install python3-dev")
+    endif()
+    # pip brings pybind11 and Boost as Python packages, which CMake does not search by itself.
+    foreach(package pybind11 libboost_headers)
+        execute_process(
+            COMMAND "${Python_EXECUTABLE}" -c "import ${package} as p; print(list(p.__path__)[0])"
+            OUTPUT_VARIABLE ${package}_folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    endforeach()
+    find_package(pybind11 2.13 CONFIG HINTS "${pybind11_folder}")
+    if(NOT pybind11_FOUND)
+        message(FATAL_ERROR "pybind11 is missing; run: pip install pybind11")
+    endif()
+endif()
+
+if(libboost_headers_folder)
+    add_library(Boost::headers INTERFACE IMPORTED)
+    target_include_directories(Boost::headers INTERFACE "${libboost_headers_folder}/include")
+else()
+    find_package(Boost 1.81 CONFIG)
+    if(NOT Boost_FOUND)
+        message(FATAL_ERROR "Boost 1.81 or later is missing; install libboost-dev")
+    endif()
+endif()

@@ -1,0 +1,26 @@
+foregate_layer(gateway
+    acceptor.cpp
+    exchange.cpp
+    http1/connection.cpp
+    io/address.cpp
+    io/condition.cpp
+    io/descriptor.cpp
+    io/loop.cpp
+    listener.cpp
+    log.cpp
+    process/child.cpp
+    process/crew.cpp
+    process/identity.cpp
+    process/signals.cpp
+    process/spawn.cpp
+    process/supervisor.cpp
+    router.cpp
+    server.cpp
+    settings.cpp
+    slots.cpp
+    spool/body.cpp
+    spool/outbox.cpp
+    spool/spool.cpp
+    transport.cpp
+    worker.cpp)
+target_link_libraries(foregate_gateway PUBLIC foregate::protocols Boost::headers Threads::Threads)

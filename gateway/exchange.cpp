@@ -1,0 +1,289 @@
+#include "foregate/gateway/exchange.hpp"
+
+#include "foregate/gateway/io/loop.hpp"
+#include "foregate/gateway/log.hpp"
+
+namespace foregate {
+namespace {
+
+constexpr std::size_t write_step = spool_memory / 4;
+
+const RouteSettings& no_route() {
+    static const RouteSettings defaults;
+    return defaults;
+}
+
+// The query is left out: it often holds secrets.
+std::string describe(const Request& request) {
+    return ascii::concat(request.method, " ", request.path.text().substr(0, 200));
+}
+
+}  // namespace
+
+Exchange::Exchange(std::shared_ptr<Request> request, Stream& stream,
+                   const std::shared_ptr<Spool>& spool)
+    : request_(std::move(request)), stream_(&stream), spool_(spool), route_(&no_route()),
+      outbox_(spool) {}
+
+void Exchange::start(Handler& handler) { task_ = run(handler); }
+
+Task<> Exchange::run(Handler& handler) {
+    try {
+        co_await handler.handle(*this);
+        finish();
+    } catch (const HttpError& error) {
+        fail(error);
+    } catch (const std::exception& error) {
+        fail(HttpError(500, error.what()));
+    }
+    deadline_.cancel();
+    changed_.notify();
+}
+
+void Exchange::set_route(const RouteSettings& route) {
+    route_ = &route;
+    check_body_size(request_->content_length.value_or(0));
+}
+
+void Exchange::check_body_size(std::uint64_t size) const {
+    if (size > route_->max_body) {
+        throw HttpError(413, "the request body is over ", route_->max_body, " bytes");
+    }
+}
+
+Task<std::string_view> Exchange::read_body() {
+    if (!request_->has_body) co_return std::string_view();
+    if (stream_ == nullptr) throw HttpError(400, "the connection has ended");
+    // A wait for the client is not the backend's time.
+    if (phase_ == Phase::running) deadline_.cancel();
+    const std::string_view bytes = co_await stream_->read_body();
+    if (phase_ == Phase::running) restart_timeout();
+    check_body_size(bytes_read_ += bytes.size());
+    co_return bytes;
+}
+
+Task<std::shared_ptr<const Body>> Exchange::spool_body() {
+    auto body = std::make_shared<Body>(spool_);
+    for (;;) {
+        const std::string_view bytes = co_await read_body();
+        if (bytes.empty()) break;
+        if (!body->append(bytes)) throw HttpError(503, "the spool has no room for the upload");
+    }
+    if (request_->has_body) request_->content_length = body->size();
+    co_return body;
+}
+
+void Exchange::await_turn(std::shared_ptr<Ticket> ticket) {
+    phase_ = Phase::queued;
+    ticket_ = std::move(ticket);
+    queue_deadline_ = deadline_after(route_->queue_timeout);
+    deadline_.expire_at(std::min(queue_deadline_, deadline_after(route_->timeout)));
+}
+
+void Exchange::await_backend(std::string_view backend) {
+    if (phase_ == Phase::aborted) return;
+    phase_ = Phase::running;
+    backend_ = backend;
+    restart_timeout();
+}
+
+// `timeout` runs until the head. After that it runs only for a client that may be gone.
+void Exchange::restart_timeout() {
+    if (phase_ != Phase::running || stream_ == nullptr) return;
+    const bool timed = state_ == State::unanswered || client_ == Client::half_closed;
+    deadline_.expire_at(timed ? deadline_after(route_->timeout) : never);
+}
+
+// No thread tells the loop that it has taken a ticket, so the deadline looks, at least once in
+// each `timeout`.
+bool Exchange::queue_wait_is_over() {
+    const bool expired = Loop::current().now() >= queue_deadline_;
+    if (expired && (!ticket_ || ticket_->withdraw())) return true;
+    if (const auto taken = ticket_ ? ticket_->taken_at() : std::nullopt) {
+        phase_ = Phase::running;
+        deadline_.expire_at(route_->timeout == Duration::zero() ? never : *taken + route_->timeout);
+    } else {
+        deadline_.expire_at(std::min(queue_deadline_, deadline_after(route_->timeout)));
+    }
+    return false;
+}
+
+void Exchange::on_deadline() {
+    if (phase_ == Phase::queued) {
+        if (!queue_wait_is_over()) return;
+        fail(HttpError(503, "no process or thread came free within queue_timeout; raise "
+                            "processes, connections, threads or workers"));
+    } else if (phase_ == Phase::running) {
+        std::string_view symptom = " sent no response head";
+        if (state_ != State::unanswered) symptom = " sent nothing to a half-closed client";
+        if (stream_ == nullptr) symptom = " went on without a client and did not finish";
+        fail(
+            HttpError(504, backend_, symptom, " within timeout; raise timeout if it needs longer"));
+    }
+    cancel_handler();
+}
+
+void Exchange::cancel_handler() {
+    task_ = {};
+    deadline_.cancel();
+    changed_.notify();
+}
+
+void Exchange::respond(ResponseHead head) {
+    if (state_ != State::unanswered) return;
+    head_ = std::move(head);
+    state_ = State::streaming;
+    if (phase_ != Phase::aborted) phase_ = Phase::running;
+    if (!sends_body() || head_.content_length() == 0U) state_ = State::complete;
+    publish();
+}
+
+bool Exchange::sends_body() const { return head_.allows_body() && request_->method != "HEAD"; }
+
+// How much of `size` more bytes may be sent.
+std::uint64_t Exchange::admit(std::uint64_t size) {
+    if (state_ == State::unanswered) throw std::logic_error("a handler wrote before respond()");
+    const auto declared = head_.content_length();
+    if (declared && sends_body() && bytes_written_ <= *declared &&
+        size > *declared - bytes_written_) {
+        log::error(describe(*request_), ": ", backend_, " sent more than its Content-Length of ",
+                   *declared, "; the rest is dropped");
+    }
+    const std::uint64_t before = std::exchange(bytes_written_, bytes_written_ + size);
+    if (!wants_output()) return 0;
+    return declared ? std::min(size, *declared - before) : size;
+}
+
+Task<> Exchange::write(std::string_view bytes) {
+    bytes = bytes.substr(0, admit(bytes.size()));
+    while (!bytes.empty() && wants_output()) {
+        const std::string_view step = bytes.substr(0, write_step);
+        if (!outbox_.append(step)) {
+            // The client is the slow one here, and has io_timeout to answer to.
+            if (phase_ == Phase::running) deadline_.cancel();
+            co_await changed_.wait();
+            continue;
+        }
+        bytes.remove_prefix(step.size());
+        if (bytes.empty() && bytes_written_ >= head_.content_length().value_or(UINT64_MAX)) {
+            state_ = State::complete;
+        }
+        publish();
+        // Without a turn for the connection, a fast backend would spill past a fast client.
+        if (outbox_.size() >= write_step) co_await Loop::current().yield();
+    }
+}
+
+void Exchange::send_file(FileRange range) {
+    range.size = admit(range.size);
+    if (range.size == 0) return;
+    outbox_.append(std::move(range));
+    if (bytes_written_ >= head_.content_length().value_or(UINT64_MAX)) state_ = State::complete;
+    publish();
+}
+
+void Exchange::publish() {
+    restart_timeout();
+    if (stream_ != nullptr) stream_->on_output();
+}
+
+void Exchange::finish() {
+    if (state_ == State::unanswered) {
+        fail(HttpError(500, "the handler returned without a response"));
+    } else if (state_ == State::streaming) {
+        if (const auto declared = head_.content_length(); declared && !client_left()) {
+            fail(HttpError(502, backend_, " sent ", bytes_written_,
+                           " bytes after a Content-Length of ", *declared));
+            return;
+        }
+        state_ = State::complete;
+        publish();
+    }
+}
+
+const ResponseHead& Exchange::final_head() {
+    if (state_ == State::complete && sends_body() && !head_.content_length()) {
+        head_.set_content_length(outbox_.size());
+    }
+    return head_;
+}
+
+void Exchange::respond_plainly(unsigned status, std::string_view detail) {
+    const std::string text =
+        ascii::concat(status, " ", reason_phrase(status), detail.empty() ? "" : ": ", detail, "\n");
+    ResponseHead head(status);
+    head.add("Content-Type", "text/plain; charset=utf-8");
+    head.add("X-Content-Type-Options", "nosniff");
+    if (status == 503) head.add("Retry-After", "5");
+    head.set_content_length(text.size());
+    respond(std::move(head));
+    if (wants_output()) state_ = outbox_.append(text) ? State::complete : State::cut;
+}
+
+void Exchange::fail(const HttpError& error) {
+    const std::string_view cause = error.what();
+    if (!cause.empty()) {
+        log::write(error.blames_client() ? log::Level::debug : log::Level::error,
+                   ascii::concat(describe(*request_), ": ", cause));
+    }
+    if (state_ == State::unanswered) {
+        respond_plainly(error.status(), error.blames_client() ? cause : "");
+    } else if (state_ == State::streaming) {
+        state_ = State::cut;
+        publish();
+    }
+}
+
+void Exchange::abort(const HttpError& error) {
+    fail(error);
+    phase_ = Phase::aborted;
+    deadline_.expire_at(Loop::current().now());  // The caller is part of what must be destroyed.
+}
+
+void Exchange::redirect(std::string_view target) {
+    if (client_left()) {
+        state_ = State::cut;
+    } else {
+        redirect_ = redirected_request(request_, target);
+    }
+}
+
+bool Exchange::follow_redirect() {
+    if (!redirect_) return false;
+    request_ = std::move(redirect_);
+    phase_ = Phase::preparing;
+    backend_ = "the app";
+    deadline_.cancel();
+    return true;
+}
+
+Task<> Exchange::wait_for_departure() {
+    while (!client_left()) co_await changed_.wait();
+}
+
+void Exchange::on_half_close() {
+    client_ = Client::half_closed;
+    if (state_ == State::streaming) restart_timeout();
+}
+
+void Exchange::release(std::unique_ptr<Exchange> exchange) {
+    if (exchange->handler_running()) Loop::current().adopt(finish_alone(std::move(exchange)));
+}
+
+Task<> Exchange::finish_alone(std::unique_ptr<Exchange> exchange) {
+    Exchange& self = *exchange;
+    const bool never_ran =
+        self.phase_ == Phase::queued && (!self.ticket_ || self.ticket_->withdraw());
+    if (never_ran || self.phase_ == Phase::aborted) co_return;
+
+    const Loop::Hold hold;
+    self.client_ = self.state_ == State::complete ? Client::served : Client::left;
+    self.stream_ = nullptr;
+    self.phase_ = Phase::running;
+    self.outbox_.clear();
+    self.deadline_.expire_at(deadline_after(self.route_->timeout));
+    self.changed_.notify();
+    while (self.handler_running()) co_await self.changed_.wait();
+}
+
+}  // namespace foregate

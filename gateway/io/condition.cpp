@@ -1,0 +1,30 @@
+#include "foregate/gateway/io/condition.hpp"
+
+#include "foregate/gateway/io/loop.hpp"
+
+namespace foregate {
+
+Condition::Wait::Wait(Condition& condition, Time deadline)
+    : condition_(condition), deadline_(deadline), timer_([this] {
+          expired_ = true;
+          unlink();
+          Loop::current().ready_.push_back(*this);
+      }) {}
+
+void Condition::Wait::await_suspend(std::coroutine_handle<> waiting) {
+    task = waiting;
+    condition_.waiters_.push_back(*this);
+    if (deadline_ != never) timer_.expire_at(deadline_);
+}
+
+void Condition::wake_all() {
+    List<Waiter>& ready = Loop::current().ready_;
+    ready.splice(ready.end(), waiters_);
+}
+
+Task<> sleep_for(Duration duration) {
+    Condition nothing;
+    co_await nothing.wait(Loop::current().now() + duration);
+}
+
+}  // namespace foregate

@@ -1,0 +1,83 @@
+#include "foregate/gateway/log.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <ctime>
+#include <stdexcept>
+
+namespace foregate::log {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto level_names = std::to_array<std::string_view>({"debug", "info", "warning", "error"});
+constexpr std::size_t max_stderr_line = 4000;
+
+std::atomic<Level> threshold = Level::info;
+
+void append_escaped(std::string& out, std::string_view text) {
+    for (const char c : text) {
+        if (ascii::is_control(c)) {
+            out.append(c < 0x10 ? "\\x0" : "\\x").append(ascii::Digits(int{c}, 16).view());
+        } else {
+            out += c;
+        }
+    }
+}
+
+std::string timestamp() {
+    const std::time_t now = std::time(nullptr);
+    std::tm utc{};
+    gmtime_r(&now, &utc);
+    std::array<char, 32> text{};
+    return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &utc)};
+}
+
+}  // namespace
+
+void set_level(std::string_view name) {
+    const auto* found = std::ranges::find_if(
+        level_names, [name](std::string_view level) { return ascii::iequals(level, name); });
+    if (found == level_names.end()) {
+        throw std::invalid_argument(
+            ascii::concat("\"", name, "\" is not one of debug, info, warning and error"));
+    }
+    threshold = static_cast<Level>(found - level_names.begin());
+}
+
+void write(Level level, std::string_view message, std::string_view detail) {
+    if (level < threshold) return;
+    std::string entry = ascii::concat(timestamp(), " [", ::getpid(), "] ",
+                                      level_names.at(static_cast<std::size_t>(level)), ": ");
+    append_escaped(entry, message);
+    while (!detail.empty()) append_escaped(entry.append("\n    "), ascii::take_until(detail, '\n'));
+    entry += '\n';
+    for (std::string_view rest = entry; !rest.empty();) {
+        const ssize_t written = ::write(STDERR_FILENO, rest.data(), rest.size());
+        if (written < 0 && errno != EINTR) return;
+        if (written > 0) rest.remove_prefix(static_cast<std::size_t>(written));
+    }
+}
+
+bool Throttle::allows() {
+    const Time now = Clock::now();
+    Time next = next_;
+    return now >= next && next_.compare_exchange_strong(next, now + 10s);
+}
+
+void StderrLines::feed(std::string_view bytes) {
+    for (const char c : bytes) {
+        if (c != '\n') line_ += c;
+        if (c == '\n' || line_.size() >= max_stderr_line) flush();
+    }
+}
+
+void StderrLines::flush() {
+    if (line_.ends_with('\r')) line_.pop_back();
+    if (!line_.empty()) warning(source_, ": ", line_);
+    line_.clear();
+}
+
+}  // namespace foregate::log

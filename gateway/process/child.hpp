@@ -1,0 +1,51 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+
+#include "foregate/gateway/io/unique_fd.hpp"
+
+namespace foregate {
+
+struct ExitStatus {
+    [[nodiscard]] bool clean() const { return code == 0 && signal == 0; }
+    /// Such as "exited with status 1" or "was killed by SIGSEGV".
+    [[nodiscard]] std::string describe() const;
+
+    int code = 0;
+    int signal = 0;
+};
+
+/// Owns a child process. One that is still running when this is destroyed is killed and reaped.
+class Child {
+public:
+    /// Whether its signals go to the process alone, or to the process group that it leads.
+    enum class Reach : bool { process, group };
+
+    Child(pid_t pid, Reach reach);
+    Child(Child&& other) noexcept
+        : pid_(other.pid_), reach_(other.reach_), pidfd_(std::move(other.pidfd_)),
+          status_(std::exchange(other.status_, ExitStatus{})) {}
+    ~Child() { kill_and_reap(); }
+
+    [[nodiscard]] pid_t pid() const { return pid_; }
+    /// Turns readable when the child exits. Valid while status() gives nothing.
+    [[nodiscard]] int fd() const { return pidfd_.get(); }
+    /// Reaps the child if it has exited.
+    std::optional<ExitStatus> status();
+    /// Returns whether any process was left to get it.
+    bool signal(int number) const;  // NOLINT(modernize-use-nodiscard)
+
+private:
+    void reap(int options);
+    void kill_and_reap();
+
+    pid_t pid_;
+    Reach reach_;
+    UniqueFd pidfd_;
+    std::optional<ExitStatus> status_;
+};
+
+}  // namespace foregate

@@ -1,0 +1,61 @@
+#include "foregate/gateway/process/identity.hpp"
+
+#include <grp.h>
+#include <pwd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <climits>
+
+#include "foregate/gateway/settings.hpp"
+
+// NOLINTBEGIN(concurrency-mt-unsafe): look-ups happen once, before any thread of ours exists
+
+namespace foregate {
+namespace {
+
+gid_t look_up_group(const std::string& name) {
+    if (const group* entry = ::getgrnam(name.c_str())) return entry->gr_gid;
+    if (const auto number = ascii::parse_decimal<gid_t>(name)) return *number;
+    throw SettingError("group", "there is no group \"", name, "\"");
+}
+
+Identity look_up_user(const std::string& name) {
+    const auto number = ascii::parse_decimal<uid_t>(name);
+    const passwd* entry = number ? ::getpwuid(*number) : ::getpwnam(name.c_str());
+    if (entry == nullptr) {
+        if (!number) throw SettingError("user", "there is no user \"", name, "\"");
+        return {.user = *number, .group = *number, .groups = {}};  // Usual in containers.
+    }
+    Identity identity{.user = entry->pw_uid, .group = entry->pw_gid, .groups = {}};
+    int count = NGROUPS_MAX;
+    identity.groups.resize(NGROUPS_MAX);
+    ::getgrouplist(entry->pw_name, identity.group, identity.groups.data(), &count);
+    identity.groups.resize(static_cast<std::size_t>(count));
+    identity.groups.shrink_to_fit();
+    return identity;
+}
+
+}  // namespace
+
+std::optional<Identity> Identity::look_up(const std::string& user, const std::string& group) {
+    if (user.empty() && group.empty()) return std::nullopt;
+    Identity identity = look_up_user(user.empty() ? std::to_string(::geteuid()) : user);
+    if (!group.empty()) identity.group = look_up_group(group);
+    if (identity.user == ::geteuid() && identity.group == ::getegid()) return std::nullopt;
+    if (::geteuid() != 0) {
+        throw SettingError(user.empty() ? "group" : "user", "only root can change it");
+    }
+    return identity;
+}
+
+bool Identity::assume() const {
+    // The C library's wrappers signal every thread, which after vfork means the parent's.
+    return ::syscall(SYS_setgroups, groups.size(), groups.data()) == 0 &&
+           ::syscall(SYS_setresgid, group, group, group) == 0 &&
+           ::syscall(SYS_setresuid, user, user, user) == 0;
+}
+
+}  // namespace foregate
+
+// NOLINTEND(concurrency-mt-unsafe)

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "foregate/gateway/process/child.hpp"
+#include "foregate/gateway/process/identity.hpp"
+
+namespace foregate {
+
+struct Command {
+    std::vector<std::string> arguments;    // The first is the program's path.
+    std::vector<std::string> environment;  // Each is NAME=value.
+    std::string folder;
+    std::array<int, 3> stdio{0, 1, 2};
+    std::optional<Identity> identity;
+    bool ends_with_parent = false;  // It gets TERM when the thread that spawned it ends.
+};
+
+/// Starts a program in a process group of its own, with descriptors 0 to 2 only, default signal
+/// handling and the descriptor limit that we began with. Throws std::system_error.
+Child spawn(const Command& command);
+
+/// Raises this process's limit on descriptors as far as it may, and returns it.
+unsigned raise_descriptor_limit();
+
+}  // namespace foregate

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "foregate/gateway/spool/spool.hpp"
+
+namespace foregate {
+
+/// A request body that is being collected, or has been. It is all in memory or all in one file.
+class Body {
+public:
+    explicit Body(std::shared_ptr<Spool> spool) : spool_(std::move(spool)) {}
+
+    /// False if the spool has no room.
+    [[nodiscard]] bool append(std::string_view bytes);
+
+    [[nodiscard]] std::uint64_t size() const { return file_ ? file_->size() : memory_.size(); }
+    [[nodiscard]] bool in_memory() const { return !file_; }
+    /// The next bytes from `offset` on: all of them if in_memory(), else some, put in `buffer`.
+    [[nodiscard]] std::string_view read(std::uint64_t offset, std::string& buffer) const;
+    /// The body as a file at its start, for one reader.
+    [[nodiscard]] UniqueFd open() const;
+
+private:
+    std::shared_ptr<Spool> spool_;
+    std::string memory_;
+    std::optional<SpoolFile> file_;
+};
+
+}  // namespace foregate

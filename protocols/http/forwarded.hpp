@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "foregate/protocols/http/request.hpp"
+
+namespace foregate {
+
+/// The proxies whose X-Forwarded-For and X-Forwarded-Proto are believed.
+class TrustedProxies {
+public:
+    /// Each entry is an address, a network such as `10.0.0.0/8`, `unix`, or `*` for the nearest
+    /// hop whoever it is. Throws std::invalid_argument.
+    explicit TrustedProxies(const std::vector<std::string>& entries);
+
+    /// Takes the client and the scheme from the request's headers, if its peer is trusted.
+    void apply(Request& request) const;
+
+private:
+    struct Network {
+        std::array<std::uint8_t, 16> address;  // IPv4 is mapped into IPv6.
+        unsigned prefix_bits;
+    };
+
+    [[nodiscard]] bool contains(const std::string& address) const;
+
+    std::vector<Network> networks_;
+    bool trusts_unix_ = false;
+    bool trusts_nearest_ = false;
+};
+
+}  // namespace foregate

@@ -1,0 +1,72 @@
+#include "foregate/protocols/http/request.hpp"
+
+#include "foregate/protocols/http/error.hpp"
+
+namespace foregate {
+namespace {
+
+std::string_view without_port(std::string_view authority) {
+    if (authority.starts_with('[')) return authority.substr(0, authority.find(']') + 1);
+    return authority.substr(0, authority.find(':'));
+}
+
+}  // namespace
+
+void Request::set_target(std::string_view origin_form) {
+    if (origin_form.find('#') != std::string_view::npos) {
+        throw HttpError(400, "the request target has a fragment");
+    }
+    target = query = origin_form;
+    path = Path(ascii::take_until(query, '?'));
+}
+
+std::optional<std::string_view> Request::header(std::string_view name) const {
+    for (const Field& field : fields) {
+        if (ascii::iequals(field.name, name)) return field.value;
+    }
+    return std::nullopt;
+}
+
+std::string_view Request::host_name() const { return without_port(host); }
+
+bool Request::is_idempotent() const {  // RFC 9110 §9.2.2
+    return method == "GET" || method == "HEAD" || method == "OPTIONS" || method == "TRACE" ||
+           method == "PUT" || method == "DELETE";
+}
+
+std::shared_ptr<Request> redirected_request(std::shared_ptr<const Request> origin,
+                                            std::string_view target) {
+    auto request = std::make_shared<Request>();
+    request->storage = target;
+    request->set_target(request->storage);
+    request->method = origin->method == "HEAD" ? "HEAD" : "GET";
+    request->host = origin->host;
+    request->secure = origin->secure;
+    request->version = origin->version;
+    request->client = origin->client;
+    request->server = origin->server;
+    for (const Field& field : origin->fields) {
+        const bool describes_body =
+            ascii::istarts_with(field.name, "Content-") || ascii::iequals(field.name, "Expect");
+        if (!describes_body) request->fields.push_back(field);
+    }
+    request->origin = std::move(origin);
+    return request;
+}
+
+bool is_authority(std::string_view text) {
+    // Narrower than RFC 3986, whose sub-delimiters no DNS name has and many apps mishandle.
+    static constexpr ascii::Alphabet name_bytes{"-._~"};
+    static constexpr ascii::Alphabet ipv6_bytes{":."};
+    const std::string_view name = without_port(text);
+    const std::string_view port = text.substr(name.size());
+    const bool name_is_valid =
+        name.starts_with('[')
+            ? name.size() > 2 && ipv6_bytes.spells(name.substr(1, name.size() - 2))
+            : !name.empty() && name_bytes.spells(name);
+    return name_is_valid &&
+           (port.empty() || port == ":" ||
+            (port.front() == ':' && ascii::parse_decimal<std::uint16_t>(port.substr(1))));
+}
+
+}  // namespace foregate
