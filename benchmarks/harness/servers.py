@@ -1,0 +1,61 @@
+"""How each server is started: foregate on its defaults, a peer on its best settings.
+
+Commands and files in configs/ may use the `$VARIABLES` that `processes.start` defines.
+"""
+
+from dataclasses import dataclass
+
+POOL_SIZE = 4
+FASTCGI_PROGRAM = "$PROGRAMS/hello_fastcgi"
+
+
+@dataclass(frozen=True)
+class Server:
+    name: str
+    command: str
+    configs: tuple[str, ...] = ()
+    """Files of configs/ to fill in and put in $SCRATCH."""
+    backend: tuple[str, ...] = ()
+    """Commands that share $SCRATCH/backend.sock, listening, as their descriptor 0."""
+
+
+def foregate(arguments: str) -> Server:
+    return Server("foregate", f"$FOREGATE -b 127.0.0.1:$PORT {arguments}")
+
+
+def granian_defaults(app: str) -> Server:
+    return Server("granian, defaults", f"$BIN/granian {app} --interface wsgi --port $PORT")
+
+
+def granian(app: str, threads: int = 4) -> Server:
+    # Four threads beat one, two and the default, and eight gain nothing. On one core the
+    # single-threaded runtime is the faster; HTTP/1 alone spares it looking for other protocols.
+    settings = f"--blocking-threads {threads} --runtime-mode st --http 1 --no-ws"
+    return Server(f"granian, {threads} threads", f"{granian_defaults(app).command} {settings}")
+
+
+def fastpysgi(app: str) -> Server:
+    # The app runs on its event loop, and it logs no requests: there is nothing to tune.
+    return Server("fastpysgi", f"$BIN/fastpysgi --host 127.0.0.1 --port $PORT {app}")
+
+
+def nginx(name: str, config: str, backend: tuple[str, ...]) -> Server:
+    command = "/usr/sbin/nginx -e stderr -c $SCRATCH/nginx.conf"
+    return Server(name, command, ("nginx.conf", config), backend)
+
+
+def lighttpd(config: str, backend: tuple[str, ...] = ()) -> Server:
+    command = "/usr/sbin/lighttpd -D -f $SCRATCH/lighttpd.conf"
+    return Server("lighttpd", command, ("lighttpd.conf", config), backend)
+
+
+def nginx_uwsgi(app: str) -> Server:
+    # One process with one thread: on one core, more of either gain nothing.
+    uwsgi = f"$BIN/uwsgi --module {app} --need-app --disable-logging"
+    return nginx("nginx + uWSGI", "nginx-uwsgi.conf", (uwsgi,))
+
+
+CANNED_EPOLL = Server("raw epoll", "$PROGRAMS/canned_epoll $PORT")
+LIGHTTPD_CGI = lighttpd("lighttpd-cgi.conf")
+LIGHTTPD_POOL = lighttpd("lighttpd-fastcgi.conf", (FASTCGI_PROGRAM,) * POOL_SIZE)
+NGINX_POOL = nginx("nginx", "nginx-fastcgi.conf", (FASTCGI_PROGRAM,) * POOL_SIZE)
