@@ -13,11 +13,6 @@ const RouteSettings& no_route() {
     return defaults;
 }
 
-// The query is left out: it often holds secrets.
-std::string describe(const Request& request) {
-    return ascii::concat(request.method, " ", request.path.text().substr(0, 200));
-}
-
 }  // namespace
 
 Exchange::Exchange(std::shared_ptr<Request> request, Stream& stream,

@@ -59,7 +59,7 @@ public:
     /// Starts `queue_timeout`. If another thread takes `ticket`, `timeout` starts by itself.
     void await_turn(std::shared_ptr<Ticket> ticket = nullptr);
     /// Starts `timeout`, or restarts it because the backend has taken more of the request.
-    /// `backend` names it in the log, and outlives the handler's task.
+    /// `backend` names it in the log.
     void await_backend(std::string_view backend);
 
     // ---- The response ----
@@ -72,6 +72,8 @@ public:
     void finish();
     /// Answers with a status and a line of text.
     void respond_plainly(unsigned status, std::string_view detail = {});
+    /// Fails the response, as throwing from the handler does. An empty cause is not logged.
+    void fail(const HttpError& error);
     /// Fails the response from a task beside the handler's, and has the handler destroyed.
     void abort(const HttpError& error);
     /// Has the router serve a GET for `target` once the handler has returned. Throws HttpError.
@@ -109,7 +111,6 @@ private:
 
     Task<> run(Handler& handler);
     static Task<> finish_alone(std::unique_ptr<Exchange> exchange);
-    void fail(const HttpError& error);
     std::uint64_t admit(std::uint64_t size);
     void publish();
     void restart_timeout();
@@ -132,7 +133,7 @@ private:
     Client client_ = Client::present;
 
     Phase phase_ = Phase::preparing;
-    std::string_view backend_ = "the app";
+    std::string backend_ = "the app";
     std::shared_ptr<Ticket> ticket_;
     Time queue_deadline_;
     Timer deadline_{[this] { on_deadline(); }};

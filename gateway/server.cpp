@@ -137,7 +137,8 @@ private:
 
     void work(Runtime& runtime, const Bell& ready) {
         router_.start();
-        const Signals signals{SIGTERM, SIGINT, SIGQUIT};
+        // Never destroyed: a second signal must not cut the app's own clean-up short.
+        static const Signals signals{SIGTERM, SIGINT, SIGQUIT};
         Worker worker(settings_, proxies_, router_, listeners_.take_sockets());
         worker.obey(signals);
         ready.ring();

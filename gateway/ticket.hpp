@@ -12,8 +12,10 @@ namespace foregate {
 class Ticket {
 public:
     [[nodiscard]] bool take(Time now) { return settle(now); }
-    bool withdraw() { return settle(withdrawn); }
+    /// False if it has been taken.
+    bool withdraw() { return settle(withdrawn) || is_withdrawn(); }
 
+    [[nodiscard]] bool is_withdrawn() const { return state_.load() == withdrawn; }
     [[nodiscard]] std::optional<Time> taken_at() const {
         const Time state = state_;
         if (state == waiting || state == withdrawn) return std::nullopt;

@@ -33,6 +33,7 @@ public:
     [[nodiscard]] pid_t pid() const { return pid_; }
     /// Turns readable when the child exits. Valid while status() gives nothing.
     [[nodiscard]] int fd() const { return pidfd_.get(); }
+    UniqueFd take_fd() { return std::move(pidfd_); }
     /// Reaps the child if it has exited.
     std::optional<ExitStatus> status();
     /// Returns whether any process was left to get it.

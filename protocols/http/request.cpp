@@ -54,6 +54,10 @@ std::shared_ptr<Request> redirected_request(std::shared_ptr<const Request> origi
     return request;
 }
 
+std::string describe(const Request& request) {
+    return ascii::concat(request.method.substr(0, 20), " ", request.path.text().substr(0, 200));
+}
+
 bool is_authority(std::string_view text) {
     // Narrower than RFC 3986, whose sub-delimiters no DNS name has and many apps mishandle.
     static constexpr ascii::Alphabet name_bytes{"-._~"};

@@ -68,6 +68,9 @@ struct Request {
 std::shared_ptr<Request> redirected_request(std::shared_ptr<const Request> origin,
                                             std::string_view target);
 
+/// The method and the path, for the log. The query is left out: it often holds secrets.
+std::string describe(const Request& request);
+
 /// Whether `text` is `host[:port]` (RFC 9110 §7.2).
 bool is_authority(std::string_view text);
 

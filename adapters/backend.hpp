@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "foregate/gateway/handler.hpp"
+#include "foregate/gateway/settings.hpp"
+
+namespace foregate {
+
+/// The route settings that only some backends take.
+struct BackendSettings {
+    TextMap env;
+    unsigned processes = 0;
+    TextMap interpreters;
+    unsigned connections = 0;
+};
+
+inline constexpr auto backend_settings = [] {
+    using S = BackendSettings;
+    return std::to_array<Setting<S>>({
+        {"env", &S::env,
+         "The environment of what foregate starts, request variables for FastCGI, and os.environ "
+         "for an app. Programs inherit only PATH, LANG, LC_* and TZ"},
+        {"processes", &S::processes,
+         "The size of a pool, or the most CGI scripts at once, over all workers. Further requests "
+         "queue",
+         "4 for each core; for CGI, 16"},
+        {"interpreters", &S::interpreters,
+         "Suffix to program, such as .py=python3. These scripts need no #! line and no run bit"},
+        {"connections", &S::connections,
+         "How many requests each address serves at once, over all workers. Further requests "
+         "queue. It turns connection reuse on",
+         "unknown"},
+    });
+}();
+
+/// What a route asks of its backend.
+struct BackendSpec {
+    Texts target;                // A path, the words of a command, or addresses.
+    std::filesystem::path base;  // An absolute folder, which relative paths start from.
+    BackendSettings settings;
+};
+
+/// One kind of backend. Its name is a route's key, and a flag.
+struct Backend {
+    enum class Target : std::uint8_t { app, path, command, addresses };
+
+    std::string_view name;
+    Target target;
+    std::string_view help;
+    std::string_view settings;  // The names of the BackendSettings that it takes.
+    /// Throws SettingError. Null for a backend that only the Python module can make.
+    std::shared_ptr<Handler> (*make)(const BackendSpec&);
+};
+
+std::span<const Backend> backends();
+
+}  // namespace foregate

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+
+#include "foregate/gateway/io/descriptor.hpp"
+#include "foregate/gateway/process/spawn.hpp"
+#include "foregate/gateway/slots.hpp"
+
+namespace foregate::cgi {
+
+/// One run of a CGI script. Its stderr goes to the log. Destroying it hands the process to the
+/// loop, which ends its group unless let_finish() was called, reaps it, and then frees its slot.
+class Script {
+public:
+    /// With no `input`, stdin is a pipe that input() writes to. Throws std::system_error.
+    Script(std::string name, Command command, UniqueFd input, Slots::Slot slot);
+    Script(const Script&) = delete;
+    Script& operator=(const Script&) = delete;
+    ~Script();
+
+    Descriptor& input();
+    /// Replaces `bytes` with the next output. They are empty at its end, which comes when stdout
+    /// closes, or when the script has exited and what it wrote has been read.
+    Task<> read(std::string& bytes);
+    /// Makes the script's next write fail.
+    void close_output();
+    /// The exit status, if it comes within a moment. The caller then reports it.
+    Task<std::optional<ExitStatus>> wait_briefly();
+    /// The script may go on for `timeout`, and its background jobs for ever.
+    void let_finish(Duration timeout);
+
+private:
+    struct Process;
+
+    static Task<> retire(std::unique_ptr<Process> process);
+
+    std::unique_ptr<Process> process_;
+};
+
+}  // namespace foregate::cgi

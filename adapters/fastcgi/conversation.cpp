@@ -1,0 +1,94 @@
+#include "foregate/adapters/fastcgi/conversation.hpp"
+
+#include "foregate/gateway/log.hpp"
+
+namespace foregate::fastcgi {
+namespace {
+
+// libfcgi reads this much at a time, and drops what its program did not ask for. Of a longer
+// request, the rest could be taken for the start of the next.
+constexpr std::uint64_t worker_read_size = 8192;
+
+}  // namespace
+
+Conversation::Conversation(Exchange& exchange, Descriptor& connection,
+                           const std::string& worker_name, std::string opening, const Body* body)
+    : exchange_(exchange), connection_(connection), worker_name_(worker_name),
+      sender_(send(std::move(opening), body)) {}
+
+bool Conversation::ended_cleanly() const {
+    return sent_all_ && received_all_ && bytes_sent_ <= worker_read_size &&
+           !cgi::streams_body(exchange_);
+}
+
+Task<> Conversation::send(std::string records, const Body* body) {
+    try {
+        std::string buffer;
+        for (std::uint64_t offset = 0; body != nullptr && offset < body->size();) {
+            const std::string_view bytes = body->read(offset, buffer);
+            append_stdin(records, bytes);
+            offset += bytes.size();
+            if (offset == body->size()) break;
+            const bool flushed = co_await flush(records);
+            if (!flushed) co_return;
+        }
+        while (cgi::streams_body(exchange_)) {
+            const bool flushed = co_await flush(records);
+            if (!flushed) co_return;
+            const std::string_view bytes = co_await exchange_.read_body();
+            if (bytes.empty()) break;
+            append_stdin(records, bytes);
+        }
+        append_record(records, RecordType::standard_input, {});
+        sent_all_ = co_await flush(records);
+    } catch (const HttpError& error) {
+        exchange_.abort(error);
+    } catch (const std::system_error& error) {
+        exchange_.abort(HttpError(500, error.what()));
+    }
+}
+
+// A failure is left for receive() to find: the worker may have answered before it closed.
+Task<bool> Conversation::flush(std::string& records) {
+    for (std::string_view rest = records; !rest.empty();) {
+        const IoResult result = connection_.write(rest);
+        if (result.failed()) co_return false;
+        if (bytes_sent_ > 0 && result.size > 0) exchange_.await_backend(worker_name_);
+        bytes_sent_ += result.size;
+        rest.remove_prefix(result.size);
+        if (!rest.empty()) co_await connection_.writable();
+    }
+    records.clear();
+    co_return true;
+}
+
+Task<bool> Conversation::receive() {
+    cgi::Relay relay(exchange_);
+    RecordDecoder decoder;
+    std::optional<log::StderrLines> errors;
+    for (std::string bytes;;) {
+        co_await connection_.readable();
+        if (connection_.read(bytes).ended()) break;
+        answered_ = answered_ || !bytes.empty();
+        std::string_view input = bytes;
+        for (auto piece = decoder.next(input); piece; piece = decoder.next(input)) {
+            if (piece->type == RecordType::standard_output) {
+                co_await relay.feed(piece->content);
+            } else if (piece->type == RecordType::standard_error) {
+                if (!errors) errors.emplace(worker_name_);
+                errors->feed(piece->content);
+            } else if (piece->type == RecordType::end_request) {
+                check_end_request(piece->content);
+                received_all_ = input.empty();
+                relay.finish();
+                co_return true;
+            }
+        }
+        // Closing is the only way to tell a worker that its client has gone.
+        if (exchange_.client_left()) throw HttpError(502);
+    }
+    if (answered_) throw BadResponse("it closed the connection before END_REQUEST; did it crash?");
+    co_return false;
+}
+
+}  // namespace foregate::fastcgi

@@ -1,0 +1,151 @@
+#include "foregate/adapters/fastcgi/handler.hpp"
+
+#include "foregate/adapters/fastcgi/conversation.hpp"
+#include "foregate/adapters/fastcgi/kept_connections.hpp"
+#include "foregate/adapters/fastcgi/pool.hpp"
+#include "foregate/gateway/io/loop.hpp"
+#include "foregate/protocols/cgi/variables.hpp"
+
+namespace foregate::fastcgi {
+namespace {
+
+// A new connection that is unanswered for this long may not have been accepted.
+constexpr Duration accept_patience = 100ms;
+
+class FastcgiHandler final : public Handler {
+public:
+    FastcgiHandler(const BackendSpec& spec, std::unique_ptr<Pool> pool)
+        : variables_(spec.settings.env), pool_(std::move(pool)),
+          capacity_(pool_ ? pool_->size() : spec.settings.connections) {
+        if (pool_) return;
+        for (const std::string& text : spec.target) {
+            add_upstream(text, read_setting("fastcgi", [&] { return Address(text); }));
+        }
+    }
+
+    void prepare(const Preparation& preparation) override {
+        if (pool_) add_upstream(pool_->name(), pool_->prepare(preparation));
+        reuses_ = capacity_ != 0 && preparation.settings.workers == 1;
+    }
+
+    [[nodiscard]] bool runs_programs() const override { return pool_ != nullptr; }
+
+    Task<> handle(Exchange& exchange) override {
+        std::shared_ptr<const Body> body;
+        if (exchange.request().has_body && !cgi::streams_body(exchange)) {
+            body = co_await exchange.spool_body();
+        }
+        std::vector<std::size_t> unreachable;
+        for (unsigned hang_ups = 0;;) {
+            exchange.await_turn();
+            Balancer::Lease lease = co_await balancer_.lease(unreachable);
+            if (!lease.upstream) throw HttpError(502, "no FastCGI address is alive");
+            const std::size_t index = lease.index;
+            const std::string& name = lease.upstream->name();
+            exchange.await_backend(name);
+
+            const Outcome outcome = co_await attempt(exchange, body.get(), std::move(lease));
+            if (outcome == Outcome::served) co_return;
+            if (outcome == Outcome::unreachable) {
+                unreachable.push_back(index);
+                continue;
+            }
+            // One more try at most if it may have run: the request may be what kills workers.
+            const bool repeatable = exchange.request().is_idempotent() && hang_ups == 0;
+            const bool retries = outcome == Outcome::not_sent
+                                     ? hang_ups < 3
+                                     : repeatable && !cgi::streams_body(exchange);
+            if (!retries) {
+                throw HttpError(502, name, ": it closed the connection without answering; ",
+                                "look for a crash in its own log");
+            }
+            ++hang_ups;
+        }
+    }
+
+private:
+    enum class Outcome : std::uint8_t { served, unreachable, not_sent, may_have_run };
+
+    void add_upstream(std::string name, Address address) {
+        balancer_.add(std::move(name), std::move(address), capacity_);
+        kept_.emplace_back();
+    }
+
+    Task<Outcome> attempt(Exchange& exchange, const Body* body, Balancer::Lease given) {
+        Balancer::Lease lease = std::move(given);
+        const std::string& name = lease.upstream->name();
+        KeptConnections& kept = kept_[lease.index];
+        const bool keeps = reuses_ && kept.wanted();
+        std::string opening = encode(exchange.request(), keeps);
+        if (pool_) {
+            if (pool_->is_down()) throw pool_is_down();
+            pool_->count_request();
+        }
+
+        Descriptor connection = kept.take();
+        const bool is_new = !connection;
+        if (is_new) connection = co_await lease.upstream->connect();
+        if (!connection) co_return Outcome::unreachable;
+
+        Conversation conversation(exchange, connection, name, std::move(opening), body);
+        Task<> watcher;
+        if (is_new && (keeps || pool_)) watcher = watch_acceptance(exchange, conversation, kept);
+        try {
+            const bool served = co_await conversation.receive();
+            if (!served) {
+                co_return conversation.sent_nothing() ? Outcome::not_sent : Outcome::may_have_run;
+            }
+        } catch (const BadResponse& error) {
+            throw HttpError(502, name, ": ", error.what());
+        }
+        if (keeps && conversation.ended_cleanly()) {
+            Loop::current().adopt(kept.keep_when_free(std::move(connection), std::move(lease),
+                                                      exchange.route().timeout));
+        }
+        co_return Outcome::served;
+    }
+
+    // With fewer workers than we think, the ones that there are must be let go to accept it.
+    Task<> watch_acceptance(Exchange& exchange, const Conversation& conversation,
+                            KeptConnections& kept) const {
+        std::optional<KeptConnections::Shortage> shortage;
+        for (;;) {
+            co_await sleep_for(accept_patience);
+            if (conversation.answered()) co_return;
+            if (pool_ && pool_->is_down()) break;
+            if (!shortage) shortage.emplace(kept);
+        }
+        exchange.abort(pool_is_down());
+    }
+
+    [[nodiscard]] HttpError pool_is_down() const {
+        return HttpError(502, pool_->name(), ": its processes keep failing; the log above has why");
+    }
+
+    [[nodiscard]] std::string encode(const Request& request, bool keep_connection) const {
+        RequestEncoder encoder(keep_connection);
+        cgi::for_each_script_variable(
+            request, {.name_size = request.mount_size, .file = {}, .document_root = {}}, variables_,
+            [&](std::string_view name, std::string_view value) { encoder.add(name, value); });
+        return std::move(encoder).finish();
+    }
+
+    TextMap variables_;
+    std::unique_ptr<Pool> pool_;
+    unsigned capacity_;
+    bool reuses_ = false;
+    Balancer balancer_;
+    std::deque<KeptConnections> kept_;  // For each upstream.
+};
+
+}  // namespace
+
+std::shared_ptr<Handler> make_handler(const BackendSpec& spec) {
+    return std::make_shared<FastcgiHandler>(spec, nullptr);
+}
+
+std::shared_ptr<Handler> make_pool_handler(const BackendSpec& spec) {
+    return std::make_shared<FastcgiHandler>(spec, std::make_unique<Pool>(spec));
+}
+
+}  // namespace foregate::fastcgi

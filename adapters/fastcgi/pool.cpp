@@ -1,0 +1,72 @@
+#include "foregate/adapters/fastcgi/pool.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "foregate/adapters/program.hpp"
+#include "foregate/gateway/listener.hpp"
+
+namespace foregate::fastcgi {
+namespace {
+
+constexpr unsigned processes_per_core = 4;
+
+UniqueFd open_path(const std::string& path) {
+    return UniqueFd(checked(::open(path.c_str(), O_PATH | O_CLOEXEC), "opening a pool's socket"));
+}
+
+std::string path_through(const UniqueFd& fd) { return ascii::concat("/proc/self/fd/", fd.get()); }
+
+}  // namespace
+
+Pool::Pool(const BackendSpec& spec)
+    : name_("pool " + spec.target.at(0)),
+      size_(spec.settings.processes != 0 ? spec.settings.processes
+                                         : processes_per_core * usable_cores()) {
+    const TextMap environment = program_environment(spec.settings.env);
+    for (const auto& [name, value] : environment) {
+        command_.environment.push_back(ascii::concat(name, "=", value));
+    }
+    command_.arguments = spec.target;
+    command_.arguments[0] =
+        read_setting("pool", [&] { return find_program(spec.target[0], spec.base, environment); });
+    command_.folder = spec.base;
+    command_.ends_with_parent = true;
+}
+
+Address Pool::prepare(const Preparation& preparation) {
+    make_socket(preparation.settings.spool_dir);
+    command_.stdio = {listener_.get(), STDERR_FILENO, STDERR_FILENO};
+    command_.identity = preparation.identity;
+    preparation.crews.push_back({.name = name_,
+                                 .size = size_,
+                                 .start = [this] { return start_process(); },
+                                 .work_given = [this] { return requests_[0].load(); },
+                                 .on_health = [this](bool healthy) { down_[0] = !healthy; }});
+    return Address("unix:" + path_through(socket_file_));
+}
+
+void Pool::make_socket(const std::filesystem::path& parent) {
+    std::string folder = parent / "foregate-XXXXXX";
+    if (::mkdtemp(folder.data()) == nullptr) {
+        throw SettingError("spool_dir", "cannot write to ", parent.string(), ": ",
+                           error_text(errno));
+    }
+    const UniqueFd private_folder = open_path(folder);
+    const std::string path = path_through(private_folder) + "/socket";  // Short, as it must be.
+    listener_ = listen_at(Address("unix:" + path).resolve().front());
+    ::chmod(path.c_str(), 0666);  // Workers may run as another user.
+    socket_file_ = open_path(path);
+    std::filesystem::remove_all(folder);
+}
+
+Child Pool::start_process() const {
+    try {
+        return spawn(command_);
+    } catch (const std::system_error& error) {
+        throw std::runtime_error(name_ + ": " +
+                                 diagnose_program(command_.arguments[0]).value_or(error.what()));
+    }
+}
+
+}  // namespace foregate::fastcgi

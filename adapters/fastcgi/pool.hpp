@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atomic>
+
+#include "foregate/adapters/backend.hpp"
+#include "foregate/gateway/io/address.hpp"
+#include "foregate/gateway/io/shared_memory.hpp"
+#include "foregate/gateway/process/spawn.hpp"
+
+namespace foregate::fastcgi {
+
+/// A FastCGI program that the supervisor preforks, and the socket that its processes share. The
+/// socket has no name, so no other process can connect, and nothing is left to clean up.
+class Pool {
+public:
+    /// Throws SettingError.
+    explicit Pool(const BackendSpec& spec);
+
+    /// Makes the socket, and asks for the processes. Returns where to connect.
+    Address prepare(const Preparation& preparation);
+
+    [[nodiscard]] const std::string& name() const { return name_; }
+    [[nodiscard]] unsigned size() const { return size_; }
+    /// Whether its processes keep crashing and none is running.
+    [[nodiscard]] bool is_down() const { return down_[0]; }
+    void count_request() { ++requests_[0]; }
+
+private:
+    void make_socket(const std::filesystem::path& parent);
+    [[nodiscard]] Child start_process() const;
+
+    std::string name_;
+    unsigned size_;
+    Command command_;
+    UniqueFd listener_;
+    UniqueFd socket_file_;
+    SharedMemory<std::atomic<std::uint64_t>> requests_{1};
+    SharedMemory<std::atomic<bool>> down_{1};
+};
+
+}  // namespace foregate::fastcgi

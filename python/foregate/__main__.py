@@ -1,0 +1,5 @@
+import sys
+
+from foregate.command import main
+
+sys.exit(main())

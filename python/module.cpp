@@ -1,0 +1,111 @@
+// foregate._core. The package has checked every value's type before it arrives here.
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include "foregate/adapters/wsgi/application.hpp"
+#include "foregate/adapters/wsgi/handler.hpp"
+#include "foregate/gateway/log.hpp"
+#include "runtime.hpp"
+#include "settings.hpp"
+
+namespace foregate::python {
+namespace {
+
+class PythonServer {
+public:
+    /// An `embedded` server is one for start(), whose main thread is not ours to use.
+    PythonServer(const py::dict& values, const py::list& routes, bool embedded) {
+        const ServerSettings settings = read_server_settings(values);
+        const bool on_main_thread = settings.threads == 1 && !embedded;
+        threads_ = std::make_shared<wsgi::ThreadPool>(on_main_thread ? 0 : settings.threads);
+        runtime_.emplace(on_main_thread ? threads_.get() : nullptr);
+        std::vector<Route> made;
+        for (const py::handle route : routes) made.push_back(make_route(route, settings));
+        server_.emplace(settings, std::move(made));
+    }
+    PythonServer(const PythonServer&) = delete;
+    PythonServer& operator=(const PythonServer&) = delete;
+    ~PythonServer() { stop(); }  // NOLINT(bugprone-exception-escape)
+
+    int run() {
+        return without_gil([&] { return server_->run(*runtime_); });
+    }
+    int check() {
+        return without_gil([&] { return server_->check(*runtime_); });
+    }
+
+    std::vector<std::string> start() {
+        without_gil([&] { server_->start(); });
+        return server_->urls();
+    }
+
+    void stop() {
+        if (!server_) return;
+        without_gil([&] {
+            server_->stop();
+            threads_->shut_down();
+        });
+        server_.reset();
+    }
+
+private:
+    static auto without_gil(auto&& work) -> decltype(work()) {
+        const py::gil_scoped_release release;
+        return work();
+    }
+
+    [[nodiscard]] Route make_route(py::handle plan, const ServerSettings& server) const {
+        const auto values = plan.attr("settings").cast<py::dict>();
+        const auto name = plan.attr("backend").cast<std::string>();
+        const Backend& backend = *std::ranges::find(backends(), name, &Backend::name);
+        Route route{.settings = read_route_settings(values),
+                    .handler = nullptr,
+                    .filters = {},
+                    .description = name + " " + plan.attr("label").cast<std::string>()};
+        if (backend.target == Backend::Target::app) {
+            route.handler = wsgi::make_handler(plan.attr("target"), threads_);
+            route.description += server.threads == 1
+                                     ? " (1 thread)"
+                                     : ascii::concat(" (up to ", server.threads, " threads)");
+            return route;
+        }
+        try {
+            route.handler = backend.make({.target = plan.attr("target").cast<Texts>(),
+                                          .base = plan.attr("base").cast<std::filesystem::path>(),
+                                          .settings = read_backend_settings(values)});
+        } catch (const SettingError& error) {
+            throw SettingError(plan.attr("place").cast<std::string>(), error.what());
+        }
+        return route;
+    }
+
+    std::shared_ptr<wsgi::ThreadPool> threads_;
+    std::optional<PythonRuntime> runtime_;
+    std::optional<Server> server_;
+};
+
+}  // namespace
+}  // namespace foregate::python
+
+PYBIND11_MODULE(_core, module) {
+    using namespace foregate;
+    using python::PythonServer;
+    namespace py = pybind11;
+
+    module.attr("version") = FOREGATE_VERSION;
+    module.attr("EXIT_BAD_SETTING") = exit_bad_setting;
+    module.attr("EXIT_FAILED_START") = exit_failed_start;
+    py::register_exception<SettingError>(module, "SettingError", PyExc_ValueError);
+    wsgi::Application::bind_types(module);
+    module.def("declare_settings", python::declare_settings);
+    module.def("declare_backends", python::declare_backends);
+    module.def("log_error", [](std::string_view message, std::string_view detail) {
+        log::write(log::Level::error, message, detail);
+    });
+    py::class_<PythonServer>(module, "Server")
+        .def(py::init<const py::dict&, const py::list&, bool>())
+        .def("run", &PythonServer::run)
+        .def("check", &PythonServer::check)
+        .def("start", &PythonServer::start)
+        .def("stop", &PythonServer::stop);
+}
