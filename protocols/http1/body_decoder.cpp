@@ -1,5 +1,7 @@
 #include "foregate/protocols/http1/body_decoder.hpp"
 
+#include <utility>
+
 #include "foregate/protocols/http/error.hpp"
 
 namespace foregate::http1 {
@@ -9,8 +11,10 @@ constexpr std::uint32_t max_overhead = 64U << 10;
 // Each chunk pays for a plain size line, and for twice its size in extensions.
 constexpr std::uint64_t overhead_allowed_per_chunk = 24;
 
+[[noreturn]] void refuse() { throw HttpError(400, "the chunked body is malformed"); }
+
 void require(bool holds) {
-    if (!holds) throw HttpError(400, "the chunked body is malformed");
+    if (!holds) refuse();
 }
 
 }  // namespace
@@ -31,10 +35,11 @@ BodyDecoder BodyDecoder::chunked() {
 
 std::string_view BodyDecoder::next(std::string_view& input) {
     for (; !input.empty() && state_ != State::data && !done(); input.remove_prefix(1)) {
+        const State state = std::exchange(state_, State::refused);  // Unless the byte is good.
         if (++overhead_ > max_overhead) {
             throw HttpError(400, "the chunk extensions or trailers are over 64 KiB");
         }
-        state_ = after(input.front());
+        state_ = after(state, input.front());
     }
     if (state_ != State::data) return {};
 
@@ -54,17 +59,17 @@ BodyDecoder::State BodyDecoder::after_size_digit(char c) {
     return State::size;
 }
 
-BodyDecoder::State BodyDecoder::after(char c) {
+BodyDecoder::State BodyDecoder::after(State state, char c) {
     const auto expect = [c](char wanted, State next) {
         require(c == wanted);
         return next;
     };
-    const auto rest_of_line = [this, c](State at_end) {
+    const auto rest_of_line = [state, c](State at_end) {
         if (c == '\r') return at_end;
         require(!ascii::is_control(c));
-        return state_;
+        return state;
     };
-    switch (state_) {
+    switch (state) {
     case State::size_start: return after_size_digit(c);
     case State::size:
         if (c == '\r') return State::size_lf;
@@ -84,9 +89,10 @@ BodyDecoder::State BodyDecoder::after(char c) {
     case State::trailer_lf: return expect('\n', State::trailer_start);
     case State::last_lf: return expect('\n', State::done);
     case State::data:
-    case State::done: break;
+    case State::done:
+    case State::refused: break;
     }
-    return state_;
+    refuse();
 }
 
 }  // namespace foregate::http1

@@ -15,7 +15,8 @@ public:
     static BodyDecoder chunked();
 
     /// Consumes `input` up to the end of the next run of body bytes, and returns that run. It is
-    /// empty only when `input` is used up or the body is done. Throws HttpError.
+    /// empty only when `input` is used up or the body is done. Throws HttpError, and once it
+    /// has, refuses all further input.
     std::string_view next(std::string_view& input);
 
     [[nodiscard]] bool done() const { return state_ == State::done; }
@@ -36,9 +37,10 @@ private:
         trailer_lf,
         last_lf,
         done,
+        refused,
     };
 
-    State after(char c);
+    State after(State state, char c);
     State after_size_digit(char c);
 
     std::uint64_t remaining_ = 0;
