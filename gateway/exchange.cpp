@@ -51,10 +51,10 @@ Task<std::string_view> Exchange::read_body() {
     if (stream_ == nullptr) throw HttpError(400, "the connection has ended");
     // A wait for the client is not the backend's time.
     if (phase_ == Phase::running) deadline_.cancel();
-    const std::string_view bytes = co_await stream_->read_body();
+    body_piece_ = co_await stream_->read_body();
     if (phase_ == Phase::running) restart_timeout();
-    check_body_size(bytes_read_ += bytes.size());
-    co_return bytes;
+    check_body_size(bytes_read_ += body_piece_.size());
+    co_return body_piece_;
 }
 
 Task<std::shared_ptr<const Body>> Exchange::spool_body() {

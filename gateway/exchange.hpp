@@ -23,8 +23,8 @@ namespace foregate {
 /// What an HTTP version provides to an Exchange.
 class Stream {
 public:
-    /// The next bytes of the body, valid until the next call; empty at its end. Throws HttpError.
-    virtual Task<std::string_view> read_body() = 0;
+    /// The next bytes of the body; empty at its end. Throws HttpError.
+    virtual Task<std::string> read_body() = 0;
     /// The exchange has a head, more of the body, or its end to send.
     virtual void on_output() = 0;
 
@@ -124,6 +124,7 @@ private:
     Stream* stream_;  // Null once released.
     const std::shared_ptr<Spool>& spool_;
     const RouteSettings* route_;
+    std::string body_piece_;  // What read_body() last returned, which may outlive the stream.
     std::uint64_t bytes_read_ = 0;
 
     ResponseHead head_;

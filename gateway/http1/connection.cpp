@@ -75,10 +75,10 @@ std::string Http1Connection::decode_buffered_body() {
     return bytes;
 }
 
-Task<std::string_view> Http1Connection::read_body() {
+Task<std::string> Http1Connection::read_body() {
     for (bool in_time = true;;) {
-        body_piece_ = decode_buffered_body();
-        if (!body_piece_.empty() || body_.done()) co_return body_piece_;
+        std::string bytes = decode_buffered_body();
+        if (!bytes.empty() || body_.done()) co_return bytes;
         if (input_ != Input::open) throw HttpError(400, "the request body was cut short");
         if (!in_time) throw HttpError(408, "the request body stalled");
         if (continue_ == Continue::expected) {
@@ -115,7 +115,6 @@ Task<> Http1Connection::run() {
         if (reading_body_) exchange_->abort(HttpError(400, "the request body was cut short"));
         Exchange::release(std::move(exchange_));
         reading_body_ = false;
-        free_buffer(body_piece_);
         // Pipelined requests that never wait would otherwise keep the loop to themselves.
         if (!inbox_.empty()) co_await Loop::current().yield();
     }

@@ -26,7 +26,7 @@ private:
 
     void on_drain() override { changed_.notify(); }
     void on_output() override { changed_.notify(); }
-    Task<std::string_view> read_body() override;
+    Task<std::string> read_body() override;
 
     Task<> receive();
     Task<> wait_for_reset();
@@ -50,7 +50,6 @@ private:
     Endpoint server_;
 
     std::string inbox_;
-    std::string body_piece_;  // What read_body() last returned.
     http1::BodyDecoder body_;
     Input input_ = Input::open;
     Continue continue_ = Continue::none;
