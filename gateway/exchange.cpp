@@ -204,6 +204,11 @@ const ResponseHead& Exchange::final_head() {
 }
 
 void Exchange::respond_plainly(unsigned status, std::string_view detail) {
+    if (state_ == State::streaming) {
+        state_ = State::cut;
+        publish();
+    }
+    if (state_ != State::unanswered) return;
     const std::string text =
         ascii::concat(status, " ", reason_phrase(status), detail.empty() ? "" : ": ", detail, "\n");
     ResponseHead head(status);
@@ -221,12 +226,7 @@ void Exchange::fail(const HttpError& error) {
         log::write(error.blames_client() ? log::Level::debug : log::Level::error,
                    ascii::concat(describe(*request_), ": ", cause));
     }
-    if (state_ == State::unanswered) {
-        respond_plainly(error.status(), error.blames_client() ? cause : "");
-    } else if (state_ == State::streaming) {
-        state_ = State::cut;
-        publish();
-    }
+    respond_plainly(error.status(), error.blames_client() ? cause : "");
 }
 
 void Exchange::abort(const HttpError& error) {

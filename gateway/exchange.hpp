@@ -70,7 +70,7 @@ public:
     void send_file(FileRange range);
     /// Ends the response, as returning from the handler does.
     void finish();
-    /// Answers with a status and a line of text.
+    /// Answers with a status and a line of text, or cuts a response that has begun.
     void respond_plainly(unsigned status, std::string_view detail = {});
     /// Fails the response, as throwing from the handler does. An empty cause is not logged.
     void fail(const HttpError& error);
