@@ -69,6 +69,10 @@ Task<std::shared_ptr<const Body>> Exchange::spool_body() {
 }
 
 void Exchange::await_turn(std::shared_ptr<Ticket> ticket) {
+    if (client_left()) {
+        if (ticket) ticket->withdraw();
+        throw HttpError(400, "the client left before its turn");
+    }
     phase_ = Phase::queued;
     ticket_ = std::move(ticket);
     queue_deadline_ = deadline_after(route_->queue_timeout);

@@ -57,6 +57,7 @@ public:
     // ---- Deadlines. When one passes, the response fails and the handler is destroyed. ----
 
     /// Starts `queue_timeout`. If another thread takes `ticket`, `timeout` starts by itself.
+    /// Throws HttpError if the client has left, so that its request never runs.
     void await_turn(std::shared_ptr<Ticket> ticket = nullptr);
     /// Starts `timeout`, or restarts it because the backend has taken more of the request.
     /// `backend` names it in the log.
