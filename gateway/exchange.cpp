@@ -263,6 +263,7 @@ Task<> Exchange::wait_for_departure() {
 void Exchange::on_half_close() {
     client_ = Client::half_closed;
     if (state_ == State::streaming) restart_timeout();
+    changed_.notify();  // A write that waits for this client stops the clock again.
 }
 
 void Exchange::release(std::unique_ptr<Exchange> exchange) {
