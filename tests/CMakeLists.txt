@@ -1,0 +1,43 @@
+find_package(GTest)
+if(NOT GTest_FOUND)
+    message(FATAL_ERROR "GoogleTest is missing; install libgtest-dev")
+endif()
+include(GoogleTest)
+
+add_executable(foregate_tests
+    gateway/client.cpp
+    gateway/exchange_ending_test.cpp
+    gateway/exchange_response_test.cpp
+    gateway/exchange_upload_test.cpp
+    gateway/http1/connection_test.cpp
+    gateway/io/address_test.cpp
+    gateway/io/condition_test.cpp
+    gateway/io/descriptor_test.cpp
+    gateway/io/loop_test.cpp
+    gateway/io/task_test.cpp
+    gateway/io/timer_test.cpp
+    gateway/process/child_test.cpp
+    gateway/process/crew_test.cpp
+    gateway/process/spawn_test.cpp
+    gateway/router_test.cpp
+    gateway/server_test.cpp
+    gateway/serving.cpp
+    gateway/slots_test.cpp
+    gateway/spool/body_test.cpp
+    gateway/spool/outbox_test.cpp
+    gateway/spool/spool_test.cpp
+    gateway/ticket_test.cpp
+    protocols/ascii_test.cpp
+    protocols/cgi/response_parser_test.cpp
+    protocols/cgi/variables_test.cpp
+    protocols/fastcgi/record_test.cpp
+    protocols/http/forwarded_test.cpp
+    protocols/http/path_test.cpp
+    protocols/http/request_test.cpp
+    protocols/http/response_head_test.cpp
+    protocols/http1/body_decoder_test.cpp
+    protocols/http1/request_parser_test.cpp
+    protocols/http1/response_writer_test.cpp)
+target_include_directories(foregate_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(foregate_tests PRIVATE foregate::gateway GTest::gtest_main)
+gtest_discover_tests(foregate_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 30)
