@@ -11,7 +11,7 @@ from foregate import _core
 from foregate._core import SettingError
 from foregate.plan import make_server
 from foregate.routes import Layer, Route
-from foregate.settings import BACKENDS, SETTINGS, Setting, suggest
+from foregate.settings import BACKENDS, SETTINGS, Backend, Setting, suggest
 from foregate.settings_file import read_settings_file
 
 SHORT_FLAGS = {"bind": ["-b"], "env": ["-e"]}
@@ -38,8 +38,9 @@ class Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         given = _parse(arguments)
-        check, file = given.pop("check", False), given.pop("config", None)
-        layers = [] if file is None else [read_settings_file(Path(file))]
+        _require_current_folder()
+        check = given.pop("check", False)
+        layers = [read_settings_file(Path(file)) for file in given.pop("config", [])]
         server = make_server(*layers, _read_flags(given))
         return server.check() if check else server.run()
     except (SettingError, RuntimeError) as error:
@@ -50,6 +51,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def flag_of(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def _require_current_folder() -> None:
+    try:
+        Path.cwd()
+    except FileNotFoundError:  # As after a release's folder has been replaced.
+        raise RuntimeError("the current folder is gone; change to one that exists") from None
 
 
 def _parse(arguments: Sequence[str] | None) -> dict[str, Any]:
@@ -72,7 +80,13 @@ def _make_parser() -> Parser:
         allow_abbrev=False,
     )
     parser.add_argument("apps", nargs="*", default=[], metavar="APP", help="the same as --app APP")
-    parser.add_argument("-c", "--config", metavar="FILE", help="a TOML file, which flags beat")
+    parser.add_argument(
+        "-c",
+        "--config",
+        action="append",
+        metavar="FILE",
+        help="a TOML file, which later ones and flags beat",
+    )
     parser.add_argument("--check", action="store_true", help="validate, import the apps, and exit")
     version = f"foregate {_core.version} (HTTP/1.1; backends: {', '.join(BACKENDS)})"
     parser.add_argument("--version", action="version", version=version)
@@ -104,7 +118,7 @@ def _read_flags(given: dict[str, Any]) -> Layer:
     given["app"] = given.get("app", []) + given.pop("apps", [])
     routes = []
     for name, backend in BACKENDS.items():
-        mounts = [_split_prefix(text) for text in given.pop(name, [])]
+        mounts = [_split_prefix(text, backend) for text in given.pop(name, [])]
         if backend.target == "addresses":  # Those with the same prefix are one balanced list.
             for prefix in dict(mounts):
                 addresses = [target for other, target in mounts if other == prefix]
@@ -114,7 +128,8 @@ def _read_flags(given: dict[str, Any]) -> Layer:
     return Layer(Layer.read(given, Path.cwd()).settings, routes)
 
 
-def _split_prefix(text: str) -> tuple[str | None, str]:
-    # The = in `/usr/bin/app --mode=fast` ends no prefix.
-    match = re.fullmatch(r"(/[^=\s]*)=(.*)", text, re.DOTALL)
+def _split_prefix(text: str, backend: Backend) -> tuple[str | None, str]:
+    # The = in `/usr/bin/app --mode=fast` or `/srv/app.py:make(debug=True)` ends no prefix.
+    start_of_arguments = {"command": r"\s", "app": "("}.get(backend.target, "")
+    match = re.fullmatch(rf"(/[^={start_of_arguments}]*)=(.*)", text, re.DOTALL)
     return (match[1], match[2]) if match else (None, text)

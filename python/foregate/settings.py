@@ -69,7 +69,10 @@ class Backend:
     def read(self, value: object, base: Path) -> object:
         """An app stays as it is. Any other target becomes a list of texts."""
         if self.target == "app":
-            return value if callable(value) else values.read_text(value)
+            app = value if callable(value) else values.read_text(value).strip()
+            if app == "":
+                raise ValueError("the name is empty; write module:attr")
+            return app
         if self.target == "addresses":
             return values.read_addresses(value, base)
         if self.target == "path":
@@ -97,6 +100,8 @@ def read_table(table: Mapping[str, object], base: Path, place: str) -> dict[str,
     declared: dict[str, Setting | Backend] = {**SETTINGS, **BACKENDS}
     result = {}
     for key, value in table.items():
+        if key == "route":  # A file's own routes have been taken out.
+            raise SettingError(f"{place}route: routes go only in [[route]] tables of a file")
         if key not in declared:
             nearest = suggest(key, [*declared, "route"])
             raise SettingError(f"{place}{key}: there is no such setting; {nearest}")

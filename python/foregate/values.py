@@ -10,7 +10,9 @@ from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
 
-SECONDS = {"": 1, "s": 1, "ms": Decimal("0.001"), "m": 60, "min": 60, "h": 3600, "d": 86400}
+Units = Mapping[str, int | Decimal]
+
+SECONDS: Units = {"": 1, "s": 1, "ms": Decimal("0.001"), "m": 60, "min": 60, "h": 3600, "d": 86400}
 BYTES = {"": 1, "b": 1} | {
     letter + suffix: base**power
     for power, letter in enumerate("kmgt", start=1)
@@ -49,7 +51,7 @@ def read_duration(value: object) -> timedelta:
 def read_text(value: object) -> str:
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    if isinstance(value, bool) or not isinstance(value, str | int):  # 1.10 would become "1.1".
         raise ValueError(f"{value!r} is not text; put it in quotes")
     text = str(value)
     if "\0" in text or re.search("[\ud800-\udfff]", text):
@@ -106,7 +108,7 @@ def read_programs(value: object, base: Path) -> dict[str, str]:
     }
 
 
-def _read_quantity(value: object, units: Mapping[str, int | Decimal], expected: str) -> Decimal:
+def _read_quantity(value: object, units: Units, expected: str) -> Decimal:
     text = format(value, "f") if isinstance(value, float) else str(value)
     match = re.fullmatch(r"\s*([0-9]+\.?[0-9]*|\.[0-9]+)\s*([a-z]*)\s*", text.lower())
     if match is None or match[2] not in units:
