@@ -31,7 +31,7 @@ public:
     bool allows();
 
 private:
-    std::atomic<Time> next_{};
+    std::atomic<Time> next_;
 };
 
 /// Logs a backend's stderr line by line, under its name.

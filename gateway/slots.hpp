@@ -52,7 +52,7 @@ private:
 
     Queue& queue_;
     SharedMemory<std::atomic<pid_t>> holders_;  // 0 when free.
-    std::atomic<Time> next_reclaim_{};
+    std::atomic<Time> next_reclaim_;
 };
 
 }  // namespace foregate

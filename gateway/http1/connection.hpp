@@ -18,13 +18,13 @@ public:
 
     /// Serves requests until the connection should close.
     Task<> run();
+    void on_drain() override { changed_.notify(); }
 
 private:
     enum class Input : std::uint8_t { open, ended, failed };
     enum class Continue : std::uint8_t { none, expected, due };
     enum class Next : std::uint8_t { request, close, lingering_close };
 
-    void on_drain() override { changed_.notify(); }
     void on_output() override { changed_.notify(); }
     Task<std::string> read_body() override;
 

@@ -86,8 +86,10 @@ public:
     Handle release() { return std::exchange(handle_, nullptr); }
 
     [[nodiscard]] bool await_ready() const { return done(); }
-    void await_suspend(std::coroutine_handle<> caller) { handle_.promise().continuation = caller; }
-    T await_resume() {
+    void await_suspend(std::coroutine_handle<> caller) const {
+        handle_.promise().continuation = caller;
+    }
+    T await_resume() const {  // NOLINT(modernize-use-nodiscard)
         if (handle_.promise().error) std::rethrow_exception(handle_.promise().error);
         return handle_.promise().take();
     }

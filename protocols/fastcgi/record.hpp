@@ -64,7 +64,7 @@ private:
 
     std::string header_;
     std::string kept_content_;
-    RecordType type_{};
+    RecordType type_ = RecordType::unknown_type;
     std::size_t content_left_ = 0;
     std::size_t padding_left_ = 0;
 };

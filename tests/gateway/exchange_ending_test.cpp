@@ -43,7 +43,7 @@ protected:
 
     const std::shared_ptr<Ticket> ticket = std::make_shared<Ticket>();
 };
-INSTANTIATE_TEST_SUITE_P(Loops, Ending, one_and_three_loops);
+INSTANTIATE_TEST_SUITE_P(Loops, Ending, one_and_three_loops());
 
 Task<> start_backend(Exchange& exchange) { co_return exchange.await_backend("backend"); }
 
@@ -170,7 +170,7 @@ TEST_P(Ending, AHalfClosedClientThatReadsSlowlyIsNotTheBackendsSilence) {
     settings.max_spool = spool_memory;
     serve([this](Exchange& exchange) -> Task<> {
         exchange.await_backend("backend");
-        Task<> writing = say(exchange, patterned(flood));
+        const Task<> writing = say(exchange, patterned(flood));
         co_await Loop::current().yield();  // The loop's clock catches up.
         co_await sleep_for(3 * moment);
         journal.note("blocked");

@@ -10,7 +10,7 @@ namespace foregate::test {
 namespace {
 
 using Download = Serving;
-INSTANTIATE_TEST_SUITE_P(Loops, Download, one_and_three_loops);
+INSTANTIATE_TEST_SUITE_P(Loops, Download, one_and_three_loops());
 
 void declare(Exchange& exchange, std::uint64_t length) {
     ResponseHead head;

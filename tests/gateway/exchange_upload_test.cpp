@@ -9,7 +9,7 @@ namespace foregate::test {
 namespace {
 
 using Upload = Serving;
-INSTANTIATE_TEST_SUITE_P(Loops, Upload, one_and_three_loops);
+INSTANTIATE_TEST_SUITE_P(Loops, Upload, one_and_three_loops());
 
 // Answers at once, and then sends each piece of the body back as it arrives.
 Task<> mirror(Exchange& exchange) {

@@ -8,7 +8,7 @@ namespace foregate::test {
 namespace {
 
 using Routing = Serving;
-INSTANTIATE_TEST_SUITE_P(Loops, Routing, one_and_three_loops);
+INSTANTIATE_TEST_SUITE_P(Loops, Routing, one_and_three_loops());
 
 Route at(const std::string& path, Handle handle, const std::string& host = "") {
     return route_to(std::move(handle), {.path = path, .host = host});

@@ -42,7 +42,7 @@ protected:
         return message_of<SettingError>([this] { const Server checked(settings, {}); });
     }
 };
-INSTANTIATE_TEST_SUITE_P(Loops, Lifetime, one_and_three_loops);
+INSTANTIATE_TEST_SUITE_P(Loops, Lifetime, one_and_three_loops());
 
 TEST_P(Lifetime, ConnectionsAreDealtToEveryLoop) {
     serve([](Exchange& exchange) { return say(exchange, std::to_string(::gettid())); });

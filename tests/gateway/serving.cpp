@@ -55,7 +55,8 @@ Serving::Serving() {
 }
 
 void Serving::serve(std::vector<Route> routes) {
-    server.emplace(settings, std::move(routes)).start();
+    server = std::make_unique<Server>(settings, std::move(routes));
+    server->start();
     const std::string url = server->urls().front();
     address = Address(url.substr(url.rfind('/') + 1)).resolve().front();
     // Connections are dealt in turn. Spending the accepting loop's puts the test on another.

@@ -23,8 +23,10 @@ Task<> echo(Exchange& exchange);
 /// The head of a POST that declares `length`.
 std::string upload_head(std::size_t length, std::string_view more_fields = {});
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization)
 inline const std::string get_root = head_of("GET /");
 inline const std::string chunked_head = head_of("POST /", "Transfer-Encoding: chunked\r\n");
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 /// Longer than a socket's buffers can hide.
 inline constexpr std::size_t flood = std::size_t{16} << 20;
@@ -58,9 +60,9 @@ protected:
     Journal journal;
     Gate gate;
     SocketAddress address;
-    std::optional<Server> server;
+    std::unique_ptr<Server> server;
 };
 
-inline const auto one_and_three_loops = testing::Values(1U, 3U);
+inline auto one_and_three_loops() { return testing::Values(1U, 3U); }
 
 }  // namespace foregate::test

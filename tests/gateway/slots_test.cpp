@@ -14,7 +14,7 @@ class SlotQueue : public testing::Test {
 protected:
     Task<Slots::Slot> take() {
         Slots::Slot slot;
-        Task<> turn = queue.wait_until([&] { return (slot = slots.try_take()) != nullptr; });
+        const Task<> turn = queue.wait_until([&] { return (slot = slots.try_take()) != nullptr; });
         co_await turn;
         co_return slot;
     }
@@ -49,7 +49,7 @@ TEST_F(SlotQueue, ANewcomerDoesNotPassThoseWhoWait) {
         const Task<> first = use("first");
         const Task<> second = use("second");
         slot.reset();
-        Task<> newcomer = use("newcomer");
+        const Task<> newcomer = use("newcomer");
         co_await newcomer;
     });
     EXPECT_EQ(journal.text(), "first, second, newcomer");
@@ -59,7 +59,7 @@ TEST_F(SlotQueue, AWaiterThatIsCancelledAsItsTurnComesPassesItOn) {
     on_loop([&]() -> Task<> {
         Slots::Slot slot = slots.try_take();
         Task<> first = use("first");
-        Task<> second = use("second");
+        const Task<> second = use("second");
         slot.reset();
         first = {};
         co_await Loop::current().yield();

@@ -64,7 +64,7 @@ public:
     }
 
 private:
-    std::mt19937 engine_{9112};  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    std::mt19937 engine_{9112};  // NOLINT(bugprone-random-generator-seed)
 };
 
 /// Bytes in which a lost, repeated or misplaced run shows. Megabytes of them are cheap.

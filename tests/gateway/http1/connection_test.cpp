@@ -9,7 +9,7 @@ namespace foregate::test {
 namespace {
 
 using Http1 = Serving;
-INSTANTIATE_TEST_SUITE_P(Loops, Http1, one_and_three_loops);
+INSTANTIATE_TEST_SUITE_P(Loops, Http1, one_and_three_loops());
 
 Task<> tell_target(Exchange& exchange) {
     return say(exchange, std::string(exchange.request().target));

@@ -12,7 +12,7 @@ TEST(Condition, WakesEveryWaiterInOrderOnceTheNotifierHasSuspended) {
     on_loop([&]() -> Task<> {
         Condition condition;
         const Task<> first = sleeper(journal, "a", condition);
-        Task<> second = sleeper(journal, "b", condition);
+        const Task<> second = sleeper(journal, "b", condition);
         condition.notify();
         journal.note("notified");
         co_await second;
@@ -58,7 +58,7 @@ TEST(Condition, ItMayBeDestroyedBeforeItsWaitersResume) {
     Journal journal;
     on_loop([&]() -> Task<> {
         auto condition = std::make_unique<Condition>();
-        Task<> woken = sleeper(journal, "a", *condition);
+        const Task<> woken = sleeper(journal, "a", *condition);
         condition->notify();
         const Task<> abandoned = sleeper(journal, "b", *condition);
         condition.reset();

@@ -22,7 +22,7 @@ TEST(Descriptor, WriteAllWaitsForItsReader) {
     std::string received;
     on_loop([&]() -> Task<> {
         Ends ends;
-        Task<int> writing = ends.writer.write_all(sent);
+        const Task<int> writing = ends.writer.write_all(sent);
         EXPECT_FALSE(writing.done());
         for (std::string bytes; received.size() < sent.size(); received += bytes) {
             co_await ends.reader.readable();
@@ -38,7 +38,7 @@ TEST(Descriptor, AReaderThatLeavesIsAnErrorAndNoSignal) {
     const std::string sent = patterned(1000000);
     on_loop([&]() -> Task<> {
         Ends ends;
-        Task<int> writing = ends.writer.write_all(sent);
+        const Task<int> writing = ends.writer.write_all(sent);
         ends.reader = {};
         const int error = co_await writing;
         EXPECT_EQ(error, EPIPE);
@@ -72,7 +72,7 @@ TEST(Descriptor, ACancelledWaitDoesNotDeafenTheNext) {
 TEST(Descriptor, ReleasingItEndsItsWaitsAndLeavesItOpen) {
     on_loop([]() -> Task<> {
         Ends ends;
-        Task<> waiting = wait_readable(ends.reader);
+        const Task<> waiting = wait_readable(ends.reader);
         Descriptor heir(ends.reader.release());
         co_await waiting;
         EXPECT_EQ(ends.writer.write("a").size, 1U);

@@ -112,7 +112,7 @@ TEST(Loop, WorkPostedAfterItsEndIsDropped) {
 TEST(Loop, BlockingWorkLeavesItFreeAndItsExceptionComesBack) {
     Journal journal;
     on_loop([&]() -> Task<> {
-        Task<> work = Loop::current().run_blocking([&] {
+        const Task<> work = Loop::current().run_blocking([&] {
             journal.await("free");
             throw std::domain_error("thrown");
         });
@@ -138,7 +138,7 @@ TEST(Loop, BlockingWorkOutlivesTheTaskThatAwaitedIt) {
         journal.await("begun");
         work = {};
         journal.note("cancelled");
-        Task<> next = Loop::current().run_blocking([&] { journal.await("finished"); });
+        const Task<> next = Loop::current().run_blocking([&] { journal.await("finished"); });
         co_await next;
     });
     EXPECT_EQ(journal.text(), "begun, cancelled, finished");

@@ -85,6 +85,7 @@ Streams decode(const Pieces& pieces) {
     return streams;
 }
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 const std::string completed = "\0\0\0\7\0\0\0\0"s;
 
 TEST(FastCgiEncoder, ARequestBeginsAsAResponderAndEndsItsParameters) {

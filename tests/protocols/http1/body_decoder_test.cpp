@@ -31,6 +31,7 @@ Decoded decode(const Pieces& pieces, BodyDecoder decoder = BodyDecoder::chunked(
     return decoded;
 }
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 const std::string sample =
     "5\r\nhello\r\n00A ; a=\"b;c\"\r\n\r\n0\r\n\r\nabc\r\n0;last\r\nSum: 1\r\nEmpty:\r\n\r\n";
 

@@ -10,8 +10,10 @@ namespace {
 using http1::ResponseWriter;
 
 constexpr std::time_t leap_day = 951782405;
+// NOLINTBEGIN(bugprone-throwing-static-initialization)
 const std::string date = "Date: Tue, 29 Feb 2000 00:00:05 GMT\r\n";
 const std::string start = "HTTP/1.1 200 OK\r\n" + date;
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 std::string written(const ResponseWriter& writer, std::initializer_list<std::string_view> runs = {},
                     std::time_t now = leap_day) {
