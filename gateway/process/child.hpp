@@ -2,10 +2,12 @@
 
 #include <sys/types.h>
 
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "foregate/gateway/io/unique_fd.hpp"
+#include "foregate/gateway/process/tether.hpp"
 
 namespace foregate {
 
@@ -27,7 +29,7 @@ public:
     Child(pid_t pid, Reach reach);
     Child(Child&& other) noexcept
         : pid_(other.pid_), reach_(other.reach_), pidfd_(std::move(other.pidfd_)),
-          status_(std::exchange(other.status_, ExitStatus{})) {}
+          status_(std::exchange(other.status_, ExitStatus{})), tether_(std::move(other.tether_)) {}
     ~Child() { kill_and_reap(); }
 
     [[nodiscard]] pid_t pid() const { return pid_; }
@@ -38,6 +40,8 @@ public:
     std::optional<ExitStatus> status();
     /// Returns whether any process was left to get it.
     bool signal(int number) const;  // NOLINT(modernize-use-nodiscard)
+    /// Its process group is killed if we are.
+    void tether() { tether_ = std::make_unique<Tether>(pid_); }
 
 private:
     void reap(int options);
@@ -47,6 +51,7 @@ private:
     Reach reach_;
     UniqueFd pidfd_;
     std::optional<ExitStatus> status_;
+    std::unique_ptr<Tether> tether_;
 };
 
 }  // namespace foregate

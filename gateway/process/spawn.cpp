@@ -80,6 +80,7 @@ Child spawn(const Command& command) {
                                     original_descriptor_limit(), error);
     Child child(checked(pid, "starting a process"), Child::Reach::group);
     if (error != 0) throw std::system_error(error, std::generic_category());
+    if (command.ends_with_parent) child.tether();
     return child;
 }
 

@@ -15,7 +15,8 @@ struct Command {
     std::string folder;
     std::array<int, 3> stdio{0, 1, 2};
     std::optional<Identity> identity;
-    bool ends_with_parent = false;  // It gets TERM when the thread that spawned it ends.
+    /// It gets TERM when the thread that spawned it ends, and its group KILL when the process does.
+    bool ends_with_parent = false;
 };
 
 /// Starts a program in a process group of its own, with descriptors 0 to 2 only, default signal
