@@ -219,6 +219,7 @@ void Exchange::respond_plainly(unsigned status, std::string_view detail) {
     head.add("Content-Type", "text/plain; charset=utf-8");
     head.add("X-Content-Type-Options", "nosniff");
     if (status == 503) head.add("Retry-After", "5");
+    if (status == 413) head.add("Connection", "close");  // Even if the whole body is here.
     head.set_content_length(text.size());
     respond(std::move(head));
     if (wants_output()) state_ = outbox_.append(text) ? State::complete : State::cut;
