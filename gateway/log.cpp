@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <ctime>
 #include <stdexcept>
+#include <utility>
 
 namespace foregate::log {
 namespace {
@@ -18,9 +19,14 @@ constexpr std::size_t max_stderr_line = 4000;
 std::atomic<Level> threshold = Level::info;
 
 void append_escaped(std::string& out, std::string_view text) {
+    unsigned previous = 0;
     for (const char c : text) {
-        if (ascii::is_control(c)) {
-            out.append(c < 0x10 ? "\\x0" : "\\x").append(ascii::Digits(int{c}, 16).view());
+        const unsigned byte = static_cast<unsigned char>(c);
+        // Terminals also obey U+0080 to U+009F, which are C2 80 to C2 9F in UTF-8.
+        const bool is_c1 = std::exchange(previous, byte) == 0xc2 && byte >= 0x80 && byte < 0xa0;
+        if (is_c1) out.pop_back();
+        if (is_c1 || ascii::is_control(c)) {
+            out.append(byte < 0x10 ? "\\x0" : "\\x").append(ascii::Digits(byte, 16).view());
         } else {
             out += c;
         }
