@@ -20,14 +20,15 @@ gid_t look_up_group(const std::string& name) {
     throw SettingError("group", "there is no group \"", name, "\"");
 }
 
-Identity look_up_user(const std::string& name) {
+Identity look_up_user(const std::string& name, std::optional<gid_t> group) {
     const auto number = ascii::parse_decimal<uid_t>(name);
     const passwd* entry = number ? ::getpwuid(*number) : ::getpwnam(name.c_str());
     if (entry == nullptr) {
         if (!number) throw SettingError("user", "there is no user \"", name, "\"");
-        return {.user = *number, .group = *number, .groups = {}};  // Usual in containers.
+        // A bare number is usual in containers.
+        return {.user = *number, .group = group.value_or(*number), .groups = {}};
     }
-    Identity identity{.user = entry->pw_uid, .group = entry->pw_gid, .groups = {}};
+    Identity identity{.user = entry->pw_uid, .group = group.value_or(entry->pw_gid), .groups = {}};
     int count = NGROUPS_MAX;
     identity.groups.resize(NGROUPS_MAX);
     ::getgrouplist(entry->pw_name, identity.group, identity.groups.data(), &count);
@@ -40,8 +41,9 @@ Identity look_up_user(const std::string& name) {
 
 std::optional<Identity> Identity::look_up(const std::string& user, const std::string& group) {
     if (user.empty() && group.empty()) return std::nullopt;
-    Identity identity = look_up_user(user.empty() ? std::to_string(::geteuid()) : user);
-    if (!group.empty()) identity.group = look_up_group(group);
+    std::optional<gid_t> group_id;
+    if (!group.empty()) group_id = look_up_group(group);
+    Identity identity = look_up_user(user.empty() ? std::to_string(::geteuid()) : user, group_id);
     if (identity.user == ::geteuid() && identity.group == ::getegid()) return std::nullopt;
     if (::geteuid() != 0) {
         throw SettingError(user.empty() ? "group" : "user", "only root can change it");
