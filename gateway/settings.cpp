@@ -14,6 +14,15 @@ std::string environment_variable(const char* name) {
     return std::string(ascii::trim(value == nullptr ? "" : value));
 }
 
+std::string default_address() {
+    const std::string port = environment_variable("PORT");
+    if (port.empty()) return "127.0.0.1:8000";
+    if (!ascii::parse_decimal<std::uint16_t>(port)) {
+        throw SettingError("PORT", "\"", port, "\" is not a port number");
+    }
+    return "0.0.0.0:" + port;
+}
+
 unsigned default_workers() {
     const std::string text = environment_variable("WEB_CONCURRENCY");
     const unsigned workers = text.empty() ? 1 : ascii::parse_decimal<unsigned>(text).value_or(0);
@@ -46,10 +55,7 @@ unsigned usable_cores() {
 }
 
 ServerSettings with_defaults(ServerSettings settings) {
-    if (settings.bind.empty()) {
-        const std::string port = environment_variable("PORT");
-        settings.bind = {port.empty() ? "127.0.0.1:8000" : "0.0.0.0:" + port};
-    }
+    if (settings.bind.empty()) settings.bind = {default_address()};
     if (settings.workers == 0) settings.workers = default_workers();
     if (settings.io_threads == 0) {
         settings.io_threads = std::clamp(usable_cores() / settings.workers / 4, 1U, 4U);
