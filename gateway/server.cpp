@@ -61,9 +61,12 @@ public:
         Supervisor supervisor;
         start_programs(supervisor);
         const Bell ready;
-        Crew& workers = supervisor.hire({.name = "worker", .size = settings_.workers, .start = [&] {
-                                             return fork(runtime, [&] { work(runtime, ready); });
-                                         }});
+        std::uint64_t times_ready = 0;  // A worker that got that far may be told to exit.
+        const auto start_worker = [&] { return fork(runtime, [&] { work(runtime, ready); }); };
+        Crew& workers = supervisor.hire(
+            {.name = "worker", .size = settings_.workers, .start = start_worker, .work_given = [&] {
+                 return times_ready;
+             }});
 
         std::optional<int> signal;
         for (unsigned starting = settings_.workers; !signal;) {
@@ -74,6 +77,7 @@ public:
                 return status_of_failed_start(*failure);
             }
             while (ready.answer()) {
+                ++times_ready;
                 if (starting == 0 || --starting > 0) continue;
                 workers.replace_from_now_on();
                 announce();
@@ -87,13 +91,15 @@ public:
     }
 
     int check(Runtime& runtime) {
+        const Bell ready;  // Status 0 proves nothing: an import may end the process.
         Child child = fork(runtime, [&] {
             Spool(settings_.spool_dir, settings_.max_spool).check_writable();
             router_.start();
+            ready.ring();
         });
         auto status = child.status();
         for (Supervisor waiter; !status; status = child.status()) waiter.step({child.fd()});
-        if (!status->clean()) return status_of_failed_start(*status);
+        if (!status->clean() || !ready.answer()) return status_of_failed_start(*status);
         log::info("the settings are good: ", router_.describe());
         return 0;
     }
