@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 constexpr auto first_delay = 50ms;
 constexpr auto longest_delay = 5000ms;
 constexpr Duration settled = 1s;  // A process that has lived this long did start.
-constexpr unsigned hopeless_crashes = 5;
+constexpr unsigned hopeless_starts = 5;
 
 }  // namespace
 
@@ -38,11 +38,13 @@ void Crew::tend() {
         try {
             fill(seat);
         } catch (const std::exception& error) {
+            ++seat.failed_starts;
             back_off(seat, error.what());
         }
     }
-    plan_.on_health(std::ranges::any_of(
-        seats_, [](const Seat& seat) { return seat.child || seat.crashes < hopeless_crashes; }));
+    plan_.on_health(std::ranges::any_of(seats_, [](const Seat& seat) {
+        return seat.child || seat.failed_starts < hopeless_starts;
+    }));
 }
 
 void Crew::on_exit(Seat& seat, pid_t pid, ExitStatus status) const {
@@ -50,6 +52,9 @@ void Crew::on_exit(Seat& seat, pid_t pid, ExitStatus status) const {
     const bool had_started = now - seat.started >= settled;
     const std::string event = ascii::concat(plan_.name, ": process ", pid, " ", status.describe());
     if (had_started) seat.crashes = 0;
+    const std::uint64_t taken = plan_.work_taken();
+    const bool took_work = std::exchange(seat.taken_at_last_exit, taken) != taken;
+    seat.failed_starts = had_started || took_work ? 0 : seat.failed_starts + 1;
     if (!status.clean()) {
         back_off(seat, event);
     } else if (!had_started && plan_.work_given() == seat.work_before) {

@@ -22,7 +22,9 @@ public:
         std::function<Child()> start;
         /// A count that grows with the work given. A quick exit with no work is a crash too.
         std::function<std::uint64_t()> work_given = [] { return 0; };
-        /// Hears false while every member keeps crashing and none is running.
+        /// A count that grows with the work taken up. A crash amid work does not show ill health.
+        std::function<std::uint64_t()> work_taken = [] { return 0; };
+        /// Hears false while every member keeps failing to start and none is running.
         std::function<void(bool)> on_health = [](bool) {};
     };
 
@@ -48,7 +50,9 @@ private:
         std::optional<Child> child;
         Time started;
         std::uint64_t work_before = 0;
-        unsigned crashes = 0;  // In a row.
+        std::uint64_t taken_at_last_exit = 0;
+        unsigned crashes = 0;        // In a row.
+        unsigned failed_starts = 0;  // In a row.
         Time restart = never;
     };
 
