@@ -27,7 +27,8 @@ inline constexpr auto backend_settings = [] {
          "queue",
          "4 for each core; for CGI, 16"},
         {"interpreters", &S::interpreters,
-         "Suffix to program, such as .py=python3. These scripts need no #! line and no run bit"},
+         "Suffix to program, such as .py=python3, for scripts with no usable #! line or no run "
+         "bit"},
         {"connections", &S::connections,
          "How many requests each address serves at once, over all workers. Further requests "
          "queue. It turns connection reuse on",

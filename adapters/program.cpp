@@ -26,6 +26,29 @@ bool is_executable(const fs::path& path) {
     return is_file(path) && ::access(path.c_str(), X_OK) == 0;
 }
 
+/// Names with no slash are looked for on PATH. Its relative entries start from `base`.
+std::optional<fs::path> search_path(std::string_view name, const fs::path& base,
+                                    const TextMap& environment) {
+    std::string_view folders = environment.at("PATH");
+    while (name.find('/') == std::string_view::npos && !folders.empty()) {
+        fs::path candidate = base / ascii::take_until(folders, ':') / name;
+        if (is_executable(candidate)) return candidate;
+    }
+    return std::nullopt;
+}
+
+/// The program that the words after `#!` need, if it is not there.
+std::optional<std::string_view> missing_interpreter(std::string_view words, const fs::path& folder,
+                                                    const TextMap& environment) {
+    const std::string_view program = words.substr(0, words.find_first_of(" \t"));
+    if (!is_executable(folder / program)) return program;
+    const std::string_view argument = ascii::trim(words.substr(program.size()));
+    const bool names_program = program.ends_with("/env") && !argument.starts_with('-') &&
+                               argument.find_first_of("/=") == std::string_view::npos;
+    if (names_program && !search_path(argument, folder, environment)) return argument;
+    return std::nullopt;
+}
+
 }  // namespace
 
 TextMap program_environment(const TextMap& env) {
@@ -43,12 +66,8 @@ TextMap program_environment(const TextMap& env) {
 
 std::string find_program(const std::string& name, const fs::path& base,
                          const TextMap& environment) {
+    if (const auto found = search_path(name, base, environment)) return *found;
     const bool is_bare = name.find('/') == std::string::npos;
-    std::string_view folders = environment.at("PATH");
-    while (is_bare && !folders.empty()) {
-        const fs::path candidate = base / ascii::take_until(folders, ':') / name;
-        if (is_executable(candidate)) return candidate;
-    }
     const fs::path path = base / fs::path(name).lexically_normal();
     if (is_file(path)) return path;
     if (is_bare) throw std::invalid_argument("no program \"" + name + "\" is on PATH; install it");
@@ -60,7 +79,7 @@ bool looks_like_script(const std::string& file) {
     return line.starts_with("#!") || line.starts_with(ascii::concat(byte_order_mark, "#!"));
 }
 
-std::optional<std::string> diagnose_program(const std::string& file) {
+std::optional<std::string> diagnose_program(const std::string& file, const TextMap& environment) {
     if (!is_file(file)) return "it is gone, or this user cannot reach it";
     if (!is_executable(file)) return "it has no run bit for this user; run chmod +x on it";
     if (::access(file.c_str(), R_OK) != 0) return "this user cannot read it; run chmod +r on it";
@@ -76,9 +95,9 @@ std::optional<std::string> diagnose_program(const std::string& file) {
         return "its #! line ends in a carriage return; save it with Unix line ends";
     }
     const std::string_view words = ascii::trim(std::string_view(line).substr(2));
-    const std::string_view interpreter = words.substr(0, words.find_first_of(" \t"));
-    if (!is_executable(interpreter)) {
-        return ascii::concat("its interpreter ", interpreter,
+    if (const auto missing =
+            missing_interpreter(words, fs::path(file).parent_path(), environment)) {
+        return ascii::concat("its interpreter ", *missing,
                              " is missing; install it, or correct the #! line");
     }
     return std::nullopt;

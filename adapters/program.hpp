@@ -21,6 +21,6 @@ std::string find_program(const std::string& name, const std::filesystem::path& b
 bool looks_like_script(const std::string& file);
 
 /// What keeps `file` from being executed, and the mend, if its mode or its first line shows it.
-std::optional<std::string> diagnose_program(const std::string& file);
+std::optional<std::string> diagnose_program(const std::string& file, const TextMap& environment);
 
 }  // namespace foregate

@@ -45,8 +45,8 @@ public:
           slots_(queue_, spec.settings.processes != 0 ? spec.settings.processes
                                                       : scripts_per_core * usable_cores()) {
         for (const auto& [suffix, program] : spec.settings.interpreters) {
-            interpreters_[suffix.starts_with('.') ? suffix : "." + suffix] = read_setting(
-                "interpreters", [&] { return find_program(program, spec.base, environment_); });
+            interpreters_[suffix.starts_with('.') ? suffix : "." + suffix] =
+                read_setting("interpreters", [&] { return find_interpreter(program, spec.base); });
         }
     }
 
@@ -55,9 +55,7 @@ public:
     Task<> handle(Exchange& exchange) override {
         const files::Found found = locate(exchange.request());
         std::shared_ptr<const Body> body;
-        if (exchange.request().has_body && !streams_body(exchange)) {
-            body = co_await exchange.spool_body();
-        }
+        if (must_spool(exchange)) body = co_await exchange.spool_body();
 
         Slots::Slot slot;
         const std::function<bool()> take_slot = [&] { return bool(slot = slots_.try_take()); };
@@ -87,10 +85,21 @@ private:
 
     static std::string folder_of(const std::string& file) { return fs::path(file).parent_path(); }
 
-    [[nodiscard]] const std::string* interpreter_for(std::string_view file) const {
+    [[nodiscard]] std::string find_interpreter(const std::string& name,
+                                               const fs::path& base) const {
+        std::string program = find_program(name, base, environment_);
+        if (const auto fault = diagnose_program(program, environment_)) {
+            throw std::invalid_argument(program + ": " + *fault);
+        }
+        return program;
+    }
+
+    // A script that can start by itself does: its #! line may hold flags, or name a virtualenv.
+    [[nodiscard]] const std::string* interpreter_for(const std::string& file) const {
         for (const auto& [suffix, program] : interpreters_) {
             const std::size_t start = file.size() - std::min(file.size(), suffix.size());
-            if (ascii::iequals(file.substr(start), suffix)) return &program;
+            if (!ascii::iequals(std::string_view(file).substr(start), suffix)) continue;
+            return diagnose_program(file, environment_) ? &program : nullptr;
         }
         return nullptr;
     }
@@ -105,7 +114,8 @@ private:
     }
 
     [[nodiscard]] std::optional<std::string> diagnose(const std::string& file) const {
-        return interpreter_for(file) == nullptr ? diagnose_program(file) : std::nullopt;
+        if (interpreter_for(file) != nullptr) return std::nullopt;
+        return diagnose_program(file, environment_);
     }
 
     Script start_script(const Exchange& exchange, const files::Found& found, const Body* body,
@@ -122,7 +132,7 @@ private:
             });
         try {
             UniqueFd input;
-            if (!streams_body(exchange)) input = body != nullptr ? body->open() : empty_input();
+            if (!streams_body(exchange, body)) input = body ? body->open() : empty_input();
             return {found.file, std::move(command), std::move(input), std::move(slot)};
         } catch (const std::system_error& error) {
             throw BadResponse(
@@ -132,7 +142,7 @@ private:
 
     Task<> converse(Exchange& exchange, Script& script, const std::string& file) const {
         Task<> feeder;
-        if (streams_body(exchange)) feeder = stream_input(exchange, script.input());
+        if (script.input()) feeder = stream_input(exchange, script.input());
         const Task<> watcher = close_output_on_departure(exchange, script);
         Relay relay(exchange);
         for (std::string bytes;;) {
@@ -140,10 +150,11 @@ private:
             if (bytes.empty()) break;
             co_await relay.feed(bytes);
         }
+        const bool upload_is_cut = !feeder.done();
         feeder = {};
 
         const std::optional<ExitStatus> status = co_await script.wait_briefly();
-        script.let_finish(exchange.route().timeout);
+        if (!(upload_is_cut && exchange.client_left())) script.let_finish(exchange.route().timeout);
         if (exchange.client_left()) throw HttpError(502);  // Nobody hears it, and it is no fault.
         if (!relay.has_output()) {
             throw BadResponse(diagnose(file).value_or(

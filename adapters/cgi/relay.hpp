@@ -6,10 +6,16 @@
 
 namespace foregate::cgi {
 
-/// Whether a CGI or FastCGI backend gets the body as it arrives. Both need its length first.
-inline bool streams_body(const Exchange& exchange) {
+/// Whether the body is collected before a CGI or FastCGI backend starts: both need its length
+/// first. Ask only once, as spooling gives the request a length.
+inline bool must_spool(const Exchange& exchange) {
     const Request& request = exchange.request();
-    return exchange.route().stream_body && request.has_body && request.content_length;
+    return request.has_body && !(exchange.route().stream_body && request.content_length);
+}
+
+/// Whether the backend gets the body as it arrives, given what was spooled.
+inline bool streams_body(const Exchange& exchange, const Body* spooled) {
+    return exchange.request().has_body && spooled == nullptr;
 }
 
 /// Turns a backend's output, in the CGI format, into the response of an exchange.

@@ -111,13 +111,14 @@ void Script::close_output() { process_->output = {}; }
 
 Task<std::optional<ExitStatus>> Script::wait_briefly() {
     co_await process_->wait_for_exit(deadline_after(exit_status_delay));
+    // A loop that was held up may see the deadline before the exit.
+    if (!process_->status) process_->status = process_->child.status();
     process_->status_reported = process_->status.has_value();
     co_return process_->status;
 }
 
 void Script::let_finish(Duration timeout) {
     process_->finish_by = deadline_after(timeout);
-    process_->input = {};
     // Closing it would kill a background job that has inherited it.
     if (process_->output) {
         Loop::current().adopt(read_to_end(std::move(process_->output), [](std::string_view) {}));

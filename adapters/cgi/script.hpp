@@ -18,6 +18,7 @@ public:
     Script& operator=(const Script&) = delete;
     ~Script();
 
+    /// No descriptor unless stdin is a pipe.
     Descriptor& input();
     /// Replaces `bytes` with the next output. They are empty at its end, which comes when stdout
     /// closes, or when the script has exited and what it wrote has been read.
@@ -26,7 +27,8 @@ public:
     void close_output();
     /// The exit status, if it comes within a moment. The caller then reports it.
     Task<std::optional<ExitStatus>> wait_briefly();
-    /// The script may go on for `timeout`, and its background jobs for ever.
+    /// The script may go on for `timeout`, and its background jobs for ever. An input() that is
+    /// still open stays so, or the script would take part of an upload for the whole.
     void let_finish(Duration timeout);
 
 private:

@@ -3,23 +3,11 @@
 #include "foregate/gateway/log.hpp"
 
 namespace foregate::fastcgi {
-namespace {
-
-// libfcgi reads this much at a time, and drops what its program did not ask for. Of a longer
-// request, the rest could be taken for the start of the next.
-constexpr std::uint64_t worker_read_size = 8192;
-
-}  // namespace
 
 Conversation::Conversation(Exchange& exchange, Descriptor& connection,
                            const std::string& worker_name, std::string opening, const Body* body)
     : exchange_(exchange), connection_(connection), worker_name_(worker_name),
       sender_(send(std::move(opening), body)) {}
-
-bool Conversation::ended_cleanly() const {
-    return sent_all_ && received_all_ && bytes_sent_ <= worker_read_size &&
-           !cgi::streams_body(exchange_);
-}
 
 Task<> Conversation::send(std::string records, const Body* body) {
     try {
@@ -32,7 +20,7 @@ Task<> Conversation::send(std::string records, const Body* body) {
             const bool flushed = co_await flush(records);
             if (!flushed) co_return;
         }
-        while (cgi::streams_body(exchange_)) {
+        while (cgi::streams_body(exchange_, body)) {
             const bool flushed = co_await flush(records);
             if (!flushed) co_return;
             const std::string_view bytes = co_await exchange_.read_body();

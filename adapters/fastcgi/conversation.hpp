@@ -21,8 +21,8 @@ public:
     /// Whether the worker has said anything.
     [[nodiscard]] bool answered() const { return answered_; }
     [[nodiscard]] bool sent_nothing() const { return bytes_sent_ == 0; }
-    /// Whether no byte of this request can be left on the connection, either way.
-    [[nodiscard]] bool ended_cleanly() const;
+    /// Whether all of the request was sent, and nothing came after END_REQUEST.
+    [[nodiscard]] bool ended_cleanly() const { return sent_all_ && received_all_; }
 
 private:
     Task<> send(std::string records, const Body* body);

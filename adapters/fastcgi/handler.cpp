@@ -11,6 +11,18 @@ namespace {
 
 // A new connection that is unanswered for this long may not have been accepted.
 constexpr Duration accept_patience = 100ms;
+// libfcgi reads this much at a time, and drops what its program did not ask for.
+constexpr std::uint64_t worker_read_size = 8192;
+
+// On a kept connection, libfcgi takes the unread rest of a body for the records of another
+// request, whose variables the client would choose. TCP may deliver even a short one in parts.
+bool is_read_whole(const Exchange& exchange, std::size_t opening_size, const Body* body,
+                   const Upstream& upstream) {
+    if (cgi::streams_body(exchange, body)) return false;
+    if (body == nullptr) return opening_size + header_size <= worker_read_size;
+    return upstream.is_unix() &&
+           opening_size + body->size() + (2 * header_size) <= worker_read_size;
+}
 
 class FastcgiHandler final : public Handler {
 public:
@@ -25,16 +37,15 @@ public:
 
     void prepare(const Preparation& preparation) override {
         if (pool_) add_upstream(pool_->name(), pool_->prepare(preparation));
-        reuses_ = capacity_ != 0 && preparation.settings.workers == 1;
+        if (capacity_ == 0 || preparation.settings.workers != 1) return;
+        for (const auto& kept : kept_) kept->turn_on();
     }
 
     [[nodiscard]] bool runs_programs() const override { return pool_ != nullptr; }
 
     Task<> handle(Exchange& exchange) override {
         std::shared_ptr<const Body> body;
-        if (exchange.request().has_body && !cgi::streams_body(exchange)) {
-            body = co_await exchange.spool_body();
-        }
+        if (cgi::must_spool(exchange)) body = co_await exchange.spool_body();
         std::vector<std::size_t> unreachable;
         for (unsigned hang_ups = 0;;) {
             exchange.await_turn();
@@ -54,7 +65,7 @@ public:
             const bool repeatable = exchange.request().is_idempotent() && hang_ups == 0;
             const bool retries = outcome == Outcome::not_sent
                                      ? hang_ups < 3
-                                     : repeatable && !cgi::streams_body(exchange);
+                                     : repeatable && !cgi::streams_body(exchange, body.get());
             if (!retries) {
                 throw HttpError(502, name, ": it closed the connection without answering; ",
                                 "look for a crash in its own log");
@@ -67,19 +78,24 @@ private:
     enum class Outcome : std::uint8_t { served, unreachable, not_sent, may_have_run };
 
     void add_upstream(std::string name, Address address) {
+        kept_.push_back(KeptConnections::of(address));
         balancer_.add(std::move(name), std::move(address), capacity_);
-        kept_.emplace_back();
     }
 
     Task<Outcome> attempt(Exchange& exchange, const Body* body, Balancer::Lease given) {
         Balancer::Lease lease = std::move(given);
         const std::string& name = lease.upstream->name();
-        KeptConnections& kept = kept_[lease.index];
-        const bool keeps = reuses_ && kept.wanted();
+        KeptConnections& kept = *kept_[lease.index];
+        // Among several addresses, it also matters when a worker is free without being reused.
+        bool keeps = capacity_ != 0 && (kept.wanted() || kept_.size() > 1);
         std::string opening = encode(exchange.request(), keeps);
+        if (keeps && !is_read_whole(exchange, opening.size(), body, *lease.upstream)) {
+            keeps = false;
+            opening = encode(exchange.request(), keeps);
+        }
         if (pool_) {
             if (pool_->is_down()) throw pool_is_down();
-            pool_->count_request();
+            pool_->count_given();
         }
 
         Descriptor connection = kept.take();
@@ -89,13 +105,16 @@ private:
 
         Conversation conversation(exchange, connection, name, std::move(opening), body);
         Task<> watcher;
-        if (is_new && (keeps || pool_)) watcher = watch_acceptance(exchange, conversation, kept);
+        if (is_new && (kept.wanted() || pool_))
+            watcher = watch_acceptance(exchange, conversation, kept);
         try {
             const bool served = co_await conversation.receive();
+            if (pool_) pool_->count_taken();
             if (!served) {
                 co_return conversation.sent_nothing() ? Outcome::not_sent : Outcome::may_have_run;
             }
         } catch (const BadResponse& error) {
+            if (pool_) pool_->count_taken();
             throw HttpError(502, name, ": ", error.what());
         }
         if (keeps && conversation.ended_cleanly()) {
@@ -133,9 +152,8 @@ private:
     TextMap variables_;
     std::unique_ptr<Pool> pool_;
     unsigned capacity_;
-    bool reuses_ = false;
     Balancer balancer_;
-    std::deque<KeptConnections> kept_;  // For each upstream.
+    std::vector<std::shared_ptr<KeptConnections>> kept_;  // For each upstream.
 };
 
 }  // namespace

@@ -24,14 +24,23 @@ public:
         KeptConnections& kept_;
     };
 
-    /// False once the workers have shown that they never answer a probe.
-    [[nodiscard]] bool wanted() const { return answers_probes_ || unanswered_probes_ < 3; }
+    /// Routes with the same address share one, or each would pin workers that the other needs.
+    static std::shared_ptr<KeptConnections> of(const Address& address);
+
+    /// Until this is called, before serving, nothing is kept.
+    void turn_on() { is_on_ = true; }
+    /// False too once the workers have shown that they never answer a probe.
+    [[nodiscard]] bool wanted() const {
+        return is_on_ && (answers_probes_ || unanswered_probes_ < 3);
+    }
     /// Gives no descriptor if none is idle.
     Descriptor take();
     /// Takes a connection after END_REQUEST, and holds the lease while its worker is still busy.
+    /// Then the connection is kept if it is wanted(), and otherwise closed.
     Task<> keep_when_free(Descriptor connection, Balancer::Lease lease, Duration timeout);
 
 private:
+    std::atomic<bool> is_on_ = false;
     std::atomic<bool> answers_probes_ = false;
     std::atomic<unsigned> unanswered_probes_ = 0;
     std::atomic<unsigned> shortages_ = 0;

@@ -22,14 +22,14 @@ std::string path_through(const UniqueFd& fd) { return ascii::concat("/proc/self/
 Pool::Pool(const BackendSpec& spec)
     : name_("pool " + spec.target.at(0)),
       size_(spec.settings.processes != 0 ? spec.settings.processes
-                                         : processes_per_core * usable_cores()) {
-    const TextMap environment = program_environment(spec.settings.env);
-    for (const auto& [name, value] : environment) {
+                                         : processes_per_core * usable_cores()),
+      environment_(program_environment(spec.settings.env)) {
+    for (const auto& [name, value] : environment_) {
         command_.environment.push_back(ascii::concat(name, "=", value));
     }
     command_.arguments = spec.target;
     command_.arguments[0] =
-        read_setting("pool", [&] { return find_program(spec.target[0], spec.base, environment); });
+        read_setting("pool", [&] { return find_program(spec.target[0], spec.base, environment_); });
     command_.folder = spec.base;
     command_.ends_with_parent = true;
 }
@@ -41,7 +41,9 @@ Address Pool::prepare(const Preparation& preparation) {
     preparation.crews.push_back({.name = name_,
                                  .size = size_,
                                  .start = [this] { return start_process(); },
-                                 .work_given = [this] { return requests_[0].load(); },
+                                 // A request may have been given before its process started.
+                                 .work_given = [this] { return given_[0] + taken_[0]; },
+                                 .work_taken = [this] { return taken_[0].load(); },
                                  .on_health = [this](bool healthy) { down_[0] = !healthy; }});
     return Address("unix:" + path_through(socket_file_));
 }
@@ -64,8 +66,9 @@ Child Pool::start_process() const {
     try {
         return spawn(command_);
     } catch (const std::system_error& error) {
-        throw std::runtime_error(name_ + ": " +
-                                 diagnose_program(command_.arguments[0]).value_or(error.what()));
+        throw std::runtime_error(
+            name_ + ": " +
+            diagnose_program(command_.arguments[0], environment_).value_or(error.what()));
     }
 }
 

@@ -21,9 +21,11 @@ public:
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] unsigned size() const { return size_; }
-    /// Whether its processes keep crashing and none is running.
+    /// Whether its processes keep failing to start and none is running.
     [[nodiscard]] bool is_down() const { return down_[0]; }
-    void count_request() { ++requests_[0]; }
+    void count_given() { ++given_[0]; }
+    /// A process has answered a request, or died of it.
+    void count_taken() { ++taken_[0]; }
 
 private:
     void make_socket(const std::filesystem::path& parent);
@@ -31,10 +33,12 @@ private:
 
     std::string name_;
     unsigned size_;
+    TextMap environment_;
     Command command_;
     UniqueFd listener_;
     UniqueFd socket_file_;
-    SharedMemory<std::atomic<std::uint64_t>> requests_{1};
+    SharedMemory<std::atomic<std::uint64_t>> given_{1};
+    SharedMemory<std::atomic<std::uint64_t>> taken_{1};
     SharedMemory<std::atomic<bool>> down_{1};
 };
 

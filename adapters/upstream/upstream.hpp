@@ -18,6 +18,7 @@ public:
     Upstream(std::string name, Address address, Queue& queue, unsigned capacity);
 
     [[nodiscard]] const std::string& name() const { return name_; }
+    [[nodiscard]] bool is_unix() const { return !address_.path().empty(); }
     /// Gives no descriptor if the address is dead, and logs why.
     Task<Descriptor> connect();
 
