@@ -44,10 +44,7 @@ void PythonRuntime::use_main_thread(const std::stop_token& ended) {
     const Bell bell;
     const std::stop_callback on_end(ended, [&] { bell.ring(); });
     for (pollfd rung{.fd = bell.fd(), .events = POLLIN, .revents = 0}; ::poll(&rung, 1, -1) <= 0;) {
-        const py::gil_scoped_acquire gil;
-        if (PyErr_CheckSignals() != 0) {
-            wsgi::log_exception("a signal handler failed", py::error_already_set());
-        }
+        wsgi::run_signal_handlers();
     }
 }
 

@@ -1,16 +1,17 @@
 #include "foregate/adapters/wsgi/application.hpp"
 
 #include "foregate/adapters/wsgi/file_wrapper.hpp"
+#include "foregate/adapters/wsgi/gil.hpp"
 #include "foregate/adapters/wsgi/response.hpp"
 
 namespace foregate::wsgi {
 namespace {
 
 std::string format_exception(const py::error_already_set& error) {
-    const py::object lines =
-        py::module_::import("traceback")
-            .attr("format_exception")(error.type(), error.value(),
-                                      error.trace() ? error.trace() : py::none());
+    const py::object format = py::module_::import("traceback").attr("format_exception");
+    const py::tuple arguments =
+        py::make_tuple(error.type(), error.value(), error.trace() ? error.trace() : py::none());
+    const py::object lines = call_app(PyObject_CallObject, format.ptr(), arguments.ptr());
     return py::bytes(py::str("").attr("join")(lines).attr("encode")("utf-8", "backslashreplace"));
 }
 
@@ -42,6 +43,13 @@ void log_exception(std::string_view context, const py::error_already_set& error)
     }
 }
 
+void run_signal_handlers() {
+    const WithGil gil;
+    if (PyErr_CheckSignals() != 0) {
+        log_exception("a signal handler failed", py::error_already_set());
+    }
+}
+
 void Application::bind_types(py::module_& module) {
     FileWrapper::bind_types(module);
     InputMaker::bind_types(module);
@@ -60,16 +68,16 @@ void Application::answer(std::shared_ptr<Call> call) {
         input = self->input_.make(call);
         const py::dict variables = self->environ_.make(request, input);
         const std::array arguments{variables.ptr(), made.first.ptr()};
-        body = py::reinterpret_steal<py::object>(PyObject_Vectorcall(
-            self->callable_.ptr(), arguments.data(), arguments.size(), nullptr));
-        if (!body) throw py::error_already_set();
+        body = call_app(PyObject_Vectorcall, self->callable_.ptr(), arguments.data(),
+                        arguments.size(), nullptr);
         response.send_body(body);
     });
 
     const Call::Ending ending = whole ? Call::Ending::whole : Call::Ending::failed;
     if (has_close(body)) {
         response.end(ending, false);
-        attempt(request, response, [&] { body.attr("close")(); });
+        attempt(request, response,
+                [&] { call_app(PyObject_CallNoArgs, body.attr("close").ptr()); });
     }
     response.end(ending, true);
     // A reference cycle in the app would keep the spool's file, and its disk space, for long.

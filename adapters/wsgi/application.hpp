@@ -26,4 +26,8 @@ private:
 /// Logs a Python exception after `context`, with its traceback.
 void log_exception(std::string_view context, const py::error_already_set& error);
 
+/// On the main thread, runs the handlers that an app has set for signals that have come. It takes
+/// the GIL.
+void run_signal_handlers();
+
 }  // namespace foregate::wsgi

@@ -52,6 +52,8 @@ Call::News Call::take_news() {
     has_news_ = false;
     const std::scoped_lock lock(mailbox_->mutex_);
     posted_ = false;
+    // The handler ends with this, and a thread of the app's own may still be waiting for it.
+    if (news_.thread_is_done) demand_ = Demand::abandoned;
     changed_.notify_all();
     return std::exchange(news_, {});
 }

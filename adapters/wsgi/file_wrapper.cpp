@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "foregate/adapters/wsgi/gil.hpp"
 #include "foregate/gateway/io/pipe.hpp"
 
 namespace foregate::wsgi {
@@ -28,13 +29,15 @@ void FileWrapper::bind_types(py::module_& module) {
         .def("__iter__", [](py::object self) { return self; })
         .def("__next__",
              [](const FileWrapper& self) {
-                 py::object block = self.file.attr("read")(self.block_size);
+                 py::object block = call_app(PyObject_CallOneArg, self.file.attr("read").ptr(),
+                                             py::int_(self.block_size).ptr());
                  if (!py::bool_(block)) throw py::stop_iteration();
                  return block;
              })
         .def("close",
              [](const FileWrapper& self) {
-                 if (py::hasattr(self.file, "close")) self.file.attr("close")();
+                 if (!py::hasattr(self.file, "close")) return;
+                 call_app(PyObject_CallNoArgs, self.file.attr("close").ptr());
              })
         // With these, Werkzeug seeks to a range instead of reading up to it.
         .def("seekable",

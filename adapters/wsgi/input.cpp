@@ -1,5 +1,7 @@
 #include "foregate/adapters/wsgi/input.hpp"
 
+#include "foregate/adapters/wsgi/gil.hpp"
+
 namespace foregate::wsgi {
 namespace {
 
@@ -27,17 +29,20 @@ public:
         return all;
     }
 
+    [[nodiscard]] std::size_t tell() const { return fetched_ - (piece_.size() - offset_); }
+
     bool closed = false;
 
 private:
     void fetch() {
         std::optional<std::string> piece;
         {
-            const py::gil_scoped_release release;
+            const WithoutGil release;
             piece = call_->read_input();
         }
         if (!piece) raise_abandoned();
         piece_ = std::move(*piece);
+        fetched_ += piece_.size();
         offset_ = 0;
         ended_ = piece_.empty();
     }
@@ -45,6 +50,7 @@ private:
     std::shared_ptr<Call> call_;
     std::string piece_;
     std::size_t offset_ = 0;
+    std::size_t fetched_ = 0;
     bool ended_ = false;
 };
 
@@ -61,6 +67,13 @@ void InputMaker::bind_types(py::module_& module) {
         .def("readall", &StreamedBody::read_all)
         .def("readable", [](const StreamedBody&) { return true; })
         .def("seekable", [](const StreamedBody&) { return false; })
+        .def("isatty", [](const StreamedBody&) { return false; })
+        .def("tell", &StreamedBody::tell)
+        .def("fileno",
+             [](const StreamedBody&) {
+                 py::set_error(py::module_::import("io").attr("UnsupportedOperation"), "fileno");
+                 throw py::error_already_set();
+             })
         .def("flush", [](const StreamedBody&) {})
         .def("close", [](StreamedBody& body) { body.closed = true; })
         .def_readonly("closed", &StreamedBody::closed);

@@ -1,11 +1,15 @@
 #include "foregate/adapters/wsgi/response.hpp"
 
 #include "foregate/adapters/wsgi/file_wrapper.hpp"
+#include "foregate/adapters/wsgi/gil.hpp"
 #include "foregate/adapters/wsgi/input.hpp"
 #include "foregate/protocols/http/error.hpp"
 
 namespace foregate::wsgi {
 namespace {
+
+// An iterator written in C never enters the interpreter, which is what makes threads take turns.
+constexpr unsigned pieces_in_a_turn = 100'000;
 
 std::string type_name(py::handle object) { return Py_TYPE(object.ptr())->tp_name; }
 
@@ -26,7 +30,7 @@ py::object as_sequence(py::handle items, const char* complaint) {
     return sequence;
 }
 
-std::span<PyObject*> items_of(const py::object& sequence) {
+std::span<PyObject*> items_of(py::handle sequence) {
     return {PySequence_Fast_ITEMS(sequence.ptr()),
             static_cast<std::size_t>(PySequence_Fast_GET_SIZE(sequence.ptr()))};
 }
@@ -153,7 +157,7 @@ void Response::send(py::handle piece) {
             full = news.bytes.size() == spool_memory;
         });
         if (!full) continue;
-        const py::gil_scoped_release release;
+        const WithoutGil release;
         call_->wait_until_taken();
     }
 }
@@ -175,15 +179,31 @@ bool Response::send_file(py::handle body) {
     return true;
 }
 
+// The loop may send the head before it hears of the end, and would then have to use chunks.
+void Response::declare_length(py::handle pieces) {
+    if (!head_ || bytes_left_ || !head_->allows_body()) return;
+    std::uint64_t length = 0;
+    for (PyObject* piece : items_of(pieces)) {
+        if (!PyBytes_Check(piece)) return;
+        length += static_cast<std::uint64_t>(PyBytes_GET_SIZE(piece));
+    }
+    // An app may leave the body out for HEAD.
+    if (length > 0) head_->set_content_length(length);
+}
+
 void Response::send_body(py::handle body) {
     if (PyBytes_Check(body.ptr()) || PyUnicode_Check(body.ptr()) || body.is_none()) {
         throw py::type_error("the app must return an iterable of bytes, such as [b\"text\"], not " +
                              type_name(body));
     }
     if (send_file(body)) return;
-    for (const py::handle piece : body) {
+    if (PyList_CheckExact(body.ptr()) || PyTuple_CheckExact(body.ptr())) declare_length(body);
+    const py::object pieces = call_app(PyObject_GetIter, body.ptr());
+    unsigned count = 0;
+    while (const py::object piece = call_app(PyIter_Next, pieces.ptr())) {
         send(piece);
         if (demand_ != Call::Demand::open || has_no_client()) break;
+        if (++count % pieces_in_a_turn == 0) const WithoutGil others_turn;
     }
     if (state_ == State::unstarted) throw std::runtime_error("the app did not call start_response");
 }

@@ -33,6 +33,7 @@ private:
     explicit Response(std::shared_ptr<Call> call) : call_(std::move(call)) {}
 
     void send(py::handle piece);
+    void declare_length(py::handle pieces);
     bool send_file(py::handle body);
     void tell(std::invocable<Call::News&> auto&& update);
 

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "foregate/adapters/wsgi/application.hpp"
+#include "foregate/adapters/wsgi/gil.hpp"
 #include "foregate/gateway/process/signals.hpp"
 
 namespace foregate::wsgi {
@@ -13,6 +14,8 @@ using namespace std::chrono_literals;
 // After 5 ms Python takes the GIL away in the middle of a view. Handing it over between two
 // requests before that keeps each view whole, and the number of threads low.
 constexpr Duration longest_turn = 2500us;
+
+thread_local const ThreadPool* owner = nullptr;
 
 }  // namespace
 
@@ -28,7 +31,7 @@ void ThreadPool::submit(std::vector<std::shared_ptr<Call>>& calls) {
     std::ranges::move(calls, std::back_inserter(queue_));
     Seat* seeker = summon();
     lock.unlock();
-    if (seeker != nullptr) seeker->wake.notify_one();
+    if (seeker != nullptr) seeker->wake();
     calls.clear();
 }
 
@@ -41,7 +44,6 @@ ThreadPool::Seat* ThreadPool::summon() {
     }
     Seat* seat = asleep_.back();
     asleep_.pop_back();
-    seat->summoned = true;
     ++seekers_;
     return seat;
 }
@@ -49,12 +51,13 @@ ThreadPool::Seat* ThreadPool::summon() {
 void ThreadPool::start_thread() {
     try {
         std::thread([pool = shared_from_this(), &seat = seats_.emplace_back()] {
+            owner = pool.get();
             unblock_signals();  // Subprocesses would inherit the loop's mask.
             ::pthread_setname_np(::pthread_self(), "foregate-app");
             {
                 // One thread state for the thread's life, which keeps its thread-locals.
-                const py::gil_scoped_acquire thread_state;
-                const py::gil_scoped_release release;
+                const WithGil thread_state;
+                const WithoutGil release;
                 pool->serve(seat);
             }
             const Lock lock(pool->mutex_);
@@ -79,6 +82,8 @@ void ThreadPool::lend_thread(const std::stop_token& stop) {
     serve(seat);
 }
 
+bool ThreadPool::owns_this_thread() const { return owner == this; }
+
 void ThreadPool::serve(Seat& seat) {
     std::vector<std::shared_ptr<Mailbox>> mailboxes;
     for (Lock lock(mutex_); !stopping_;) {
@@ -86,13 +91,13 @@ void ThreadPool::serve(Seat& seat) {
         lock.unlock();
         run_calls(seat);
         for (const auto& mailbox : mailboxes) mailbox->flush();
+        while (!seat.sleep()) run_signal_handlers();
         lock.lock();
-        seat.wake.wait(lock, [&] { return seat.summoned || stopping_; });
     }
 }
 
 void ThreadPool::run_calls(Seat& seat) {
-    const py::gil_scoped_acquire gil;
+    const WithGil gil;
     const Time turn_ends = Clock::now() + longest_turn;
     Lock lock(mutex_);
     --seekers_;
@@ -102,11 +107,10 @@ void ThreadPool::run_calls(Seat& seat) {
         queue_.pop_front();
         Seat* seeker = summon();
         lock.unlock();
-        if (seeker != nullptr) seeker->wake.notify_one();
+        if (seeker != nullptr) seeker->wake();
         if (call->take(now)) Application::answer(std::move(call));
         lock.lock();
     }
-    seat.summoned = false;
     asleep_.push_back(&seat);
 }
 
@@ -114,7 +118,7 @@ void ThreadPool::stop() {
     const Lock lock(mutex_);
     stopping_ = true;
     queue_.clear();
-    for (Seat& seat : seats_) seat.wake.notify_one();
+    for (Seat& seat : seats_) seat.wake();
 }
 
 void ThreadPool::shut_down() {

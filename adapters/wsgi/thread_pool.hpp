@@ -4,6 +4,8 @@
 // seeker, waits for the GIL, and so takes over the moment that a view blocks. The others sleep.
 #pragma once
 
+#include <semaphore.h>
+
 #include <deque>
 #include <list>
 #include <stop_token>
@@ -23,15 +25,28 @@ public:
     void submit(std::vector<std::shared_ptr<Call>>& calls);
     /// Serves on this thread, which Python knows, until `stop` is requested.
     void lend_thread(const std::stop_token& stop);
+    /// Whether it started the thread that asks. This alone may be called with the GIL.
+    [[nodiscard]] bool owns_this_thread() const;
     /// Ends the threads. It waits a moment for those that are in a view, and then leaves them.
     void shut_down();
 
 private:
     using Lock = std::unique_lock<std::mutex>;
 
-    struct Seat {
-        std::condition_variable wake;
-        bool summoned = true;
+    /// Where a thread sleeps. Unlike a condition variable, a semaphore lets signals wake it.
+    class Seat {
+    public:
+        Seat() { ::sem_init(&summons_, 0, 0); }
+        Seat(const Seat&) = delete;
+        Seat& operator=(const Seat&) = delete;
+        ~Seat() { ::sem_destroy(&summons_); }
+
+        void wake() { ::sem_post(&summons_); }
+        /// False if a signal came first.
+        bool sleep() { return ::sem_wait(&summons_) == 0; }
+
+    private:
+        sem_t summons_{};
     };
 
     Seat* summon();
