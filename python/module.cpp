@@ -1,8 +1,10 @@
 // foregate._core. The package has checked every value's type before it arrives here.
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
+#include <unistd.h>
 
 #include "foregate/adapters/wsgi/application.hpp"
+#include "foregate/adapters/wsgi/gil.hpp"
 #include "foregate/adapters/wsgi/handler.hpp"
 #include "foregate/gateway/log.hpp"
 #include "runtime.hpp"
@@ -21,7 +23,7 @@ public:
         runtime_.emplace(on_main_thread ? threads_.get() : nullptr);
         std::vector<Route> made;
         for (const py::handle route : routes) made.push_back(make_route(route, settings));
-        server_.emplace(settings, std::move(made));
+        server_ = std::make_unique<Server>(settings, std::move(made));
     }
     PythonServer(const PythonServer&) = delete;
     PythonServer& operator=(const PythonServer&) = delete;
@@ -35,22 +37,30 @@ public:
     }
 
     std::vector<std::string> start() {
+        starter_ = ::getpid();
         without_gil([&] { server_->start(); });
         return server_->urls();
     }
 
-    void stop() {
-        if (!server_) return;
+    /// True if it is left for another thread to do, because a view would wait for itself.
+    bool stop() {
+        // A fork of the host has none of the threads, and the sockets and pools are its parent's.
+        if (starter_ != 0 && starter_ != ::getpid()) static_cast<void>(server_.release());
+        if (!server_) return false;
+        if (threads_->owns_this_thread()) return true;
         without_gil([&] {
+            const std::scoped_lock lock(stop_mutex_);
+            if (std::exchange(stopped_, true)) return;
             server_->stop();
             threads_->shut_down();
         });
         server_.reset();
+        return false;
     }
 
 private:
     static auto without_gil(auto&& work) -> decltype(work()) {
-        const py::gil_scoped_release release;
+        const wsgi::WithoutGil release;
         return work();
     }
 
@@ -81,7 +91,10 @@ private:
 
     std::shared_ptr<wsgi::ThreadPool> threads_;
     std::optional<PythonRuntime> runtime_;
-    std::optional<Server> server_;
+    std::unique_ptr<Server> server_;
+    pid_t starter_ = 0;
+    std::mutex stop_mutex_;  // A second caller waits for the first.
+    bool stopped_ = false;
 };
 
 }  // namespace

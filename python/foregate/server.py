@@ -1,6 +1,7 @@
 """Serving from Python: in worker processes, or in the background of this one."""
 
 import atexit
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
@@ -64,11 +65,16 @@ class Server:
         return self
 
     def stop(self) -> None:
-        """Returns once requests have finished, or at `graceful_timeout`."""
-        atexit.unregister(self.stop)
-        core, self._core = self._core, None
-        if core is not None:
-            core.stop()
+        """Returns once requests have finished, or at `graceful_timeout`.
+
+        In one of its own views it returns at once, because that request is among them.
+        """
+        core = self._core
+        if core is not None and core.stop():
+            threading.Thread(target=self.stop, name="foregate-stop", daemon=True).start()
+        else:
+            self._core = None
+            atexit.unregister(self.stop)
 
     def __enter__(self) -> Self:
         return self.start()
@@ -81,7 +87,7 @@ def _read_arguments(served: Served, settings: dict[str, Any]) -> Layer:
     layer = Layer.read(settings, Path.cwd())
     if callable(served) or isinstance(served, str):
         served = Route(app=served)
-    for route in served if isinstance(served, Iterable) else [served] if served else []:
+    for route in served if isinstance(served, Iterable) else [] if served is None else [served]:
         if not isinstance(route, Route):
             raise TypeError(f"expected a WSGI app or foregate.Route objects, not {route!r}")
         layer.routes.append(route)
