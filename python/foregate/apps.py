@@ -4,6 +4,7 @@ import ast
 import importlib
 import importlib.util
 import inspect
+import itertools
 import os
 import sys
 from collections.abc import Callable, Mapping
@@ -29,7 +30,9 @@ def load(target: str | App, folder: Path, environment: Mapping[str, str]) -> App
         return _check(_import_app(target, folder) if isinstance(target, str) else target)
     except AppError as error:
         raise AppError(f"cannot load {name}: {error}") from None
-    except (Exception, SystemExit) as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
         raise AppError(f"cannot load {name}: {type(error).__name__}: {error}") from error
 
 
@@ -42,12 +45,9 @@ def _import_app(target: str, folder: Path) -> object:
         if not isinstance(node, ast.Call):
             call = None
         else:
-            call = (
-                [ast.literal_eval(argument) for argument in node.args],
-                {str(word.arg): ast.literal_eval(word.value) for word in node.keywords},
-            )
+            call = [ast.literal_eval(argument) for argument in node.args], _read_keywords(node)
             node = node.func
-    except (SyntaxError, ValueError):
+    except (SyntaxError, TypeError, ValueError):
         raise AppError("write module:attr, or module:factory(literal arguments)") from None
 
     found: Any = module
@@ -57,6 +57,14 @@ def _import_app(target: str, folder: Path) -> object:
             raise AppError(f"{source} has no {ast.unparse(node)}{hint}")
         found = getattr(found, attribute)
     return found if call is None else found(*call[0], **call[1])
+
+
+def _read_keywords(call: ast.Call) -> dict[str, Any]:
+    keywords: dict[str, Any] = {}
+    for word in call.keywords:
+        value = ast.literal_eval(word.value)
+        keywords.update(value if word.arg is None else {word.arg: value})
+    return keywords
 
 
 def _import_module(name: str) -> ModuleType:
@@ -71,16 +79,23 @@ def _import_module(name: str) -> ModuleType:
 
 
 def _import_file(path: Path) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(path.stem, path)
+    # Two routes may each have an app.py, and frameworks find their files by the module's name.
+    for number in itertools.count(1):
+        name = path.stem if number == 1 else f"{path.stem}_{number}"
+        if name not in sys.modules:
+            break
+        if getattr(sys.modules[name], "__file__", None) == str(path):
+            return sys.modules[name]
+    spec = importlib.util.spec_from_file_location(name, path)
     if spec is None or spec.loader is None or not path.is_file():
         raise AppError(f"there is no file {path}")
-    known = sys.modules.get(spec.name)
-    if known is not None and getattr(known, "__file__", None) == str(path):
-        return known
     sys.path.insert(0, str(path.parent))
-    module = importlib.util.module_from_spec(spec)
-    sys.modules.setdefault(spec.name, module)  # Two routes may each have an app.py.
-    spec.loader.exec_module(module)
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        sys.modules.pop(name, None)
+        raise
     return module
 
 
