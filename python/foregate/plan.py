@@ -1,6 +1,7 @@
 """Merges layers of settings into what the C++ core takes."""
 
 import functools
+import os
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -42,7 +43,15 @@ def make_server(*layers: Layer, embedded: bool = False) -> _core.Server:
             _share_environment(plan, app_environment)
             folder = settings.get("chdir", plan.base)
             plan.target = functools.partial(apps.load, plan.target, folder, app_environment)
+    _fill_standard_descriptors()
     return _core.Server(settings, plans, embedded)
+
+
+def _fill_standard_descriptors() -> None:
+    """If stderr is closed, a pipe or a client's socket would take its number, and get the log."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
 
 
 def _overlay(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
