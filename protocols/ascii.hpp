@@ -56,6 +56,14 @@ constexpr bool iequals(std::string_view a, std::string_view b) {
                                               [](char x, char y) { return lower(x) == lower(y); });
 }
 
+/// A very cheap hash of a name, the same in any letter case. Common header names differ in it.
+constexpr std::uint8_t fingerprint(std::string_view name) {
+    if (name.empty()) return 0;
+    const auto folded = [](char c) { return static_cast<unsigned char>(c) | 0x20U; };
+    return static_cast<std::uint8_t>((name.size() * 37) + (folded(name.front()) * 11) +
+                                     (folded(name[name.size() * 3 / 4]) * 5) + folded(name.back()));
+}
+
 constexpr bool istarts_with(std::string_view text, std::string_view prefix) {
     return iequals(text.substr(0, prefix.size()), prefix);
 }

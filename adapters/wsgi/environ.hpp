@@ -2,8 +2,6 @@
 
 #include <pybind11/pybind11.h>
 
-#include <unordered_map>
-
 #include "foregate/gateway/settings.hpp"
 #include "foregate/protocols/cgi/variables.hpp"
 
@@ -19,27 +17,26 @@ public:
     py::dict make(const Request& request, py::handle input);
 
 private:
-    /// A key, with the value that it last had. Most values repeat, and need no new string.
-    struct Entry {
-        explicit Entry(std::string_view name);
-        py::handle value_for(std::string_view text);
-
-        py::object key;  // Null for a header that becomes no variable.
-        py::object last_value;
+    /// A key of the template, and the value that it has there.
+    struct Variable {
+        py::object key;
+        std::optional<std::string> usual;
+    };
+    struct Header {
+        std::string name;
+        py::object key;  // Null if it becomes no variable.
     };
 
-    struct Hash : std::hash<std::string_view> {
-        using is_transparent = void;  // NOLINT(readability-identifier-naming)
-    };
-
-    void set_header(py::handle variables, std::string_view name, std::string_view value);
+    Variable declare(std::string_view name, std::optional<std::string> usual = {});
+    py::handle key_of_header(std::string_view name);
 
     py::dict template_;
-    std::vector<Entry> variables_;  // Indexed by cgi::Variable.
-    Entry raw_uri_{"RAW_URI"};
-    Entry url_scheme_{"wsgi.url_scheme"};
-    Entry input_{"wsgi.input"};
-    std::unordered_map<std::string, Entry, Hash, std::equal_to<>> headers_;
+    std::array<Variable, cgi::variable_names.size()> variables_;  // Indexed by cgi::Variable.
+    Variable raw_uri_;
+    Variable url_scheme_;
+    Variable input_;
+    // The last name with each fingerprint. Clients choose the names, so it must not grow.
+    std::array<Header, 256> headers_;
 };
 
 }  // namespace foregate::wsgi

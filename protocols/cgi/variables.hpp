@@ -68,20 +68,24 @@ std::string header_variable(std::string_view header_name);
 /// Calls `set(name, value)` once for each header name, with repeated headers joined.
 void for_each_joined_header(const Request& request, auto&& set) {
     const auto& fields = request.fields;
+    std::array<std::uint8_t, 256> alike{};  // By fingerprint: 1, or 2 for more.
+    for (const Field& field : fields) {
+        std::uint8_t& count = alike[ascii::fingerprint(field.name)];
+        count = count == 0 ? 1 : 2;
+    }
     for (auto field = fields.begin(); field != fields.end(); ++field) {
+        if (alike[ascii::fingerprint(field->name)] == 1) {
+            set(field->name, field->value);
+            continue;
+        }
         const auto same_name = [&](const Field& other) {
             return ascii::iequals(other.name, field->name);
         };
         if (std::any_of(fields.begin(), field, same_name)) continue;
-        auto repeat = std::find_if(field + 1, fields.end(), same_name);
-        if (repeat == fields.end()) {
-            set(field->name, field->value);
-            continue;
-        }
+        const std::string_view separator = ascii::iequals(field->name, "Cookie") ? "; " : ", ";
         std::string joined(field->value);
-        for (; repeat != fields.end(); repeat = std::find_if(repeat + 1, fields.end(), same_name)) {
-            joined.append(ascii::iequals(field->name, "Cookie") ? "; " : ", ")
-                .append(repeat->value);
+        for (auto other = field + 1; other != fields.end(); ++other) {
+            if (same_name(*other)) joined.append(separator).append(other->value);
         }
         set(field->name, std::string_view(joined));
     }

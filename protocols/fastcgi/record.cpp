@@ -42,12 +42,12 @@ std::string_view take(std::string_view& input, std::size_t& wanted) {
 
 }  // namespace
 
-void append_record(std::string& out, RecordType type, std::string_view content) {
+void append_record(std::string& out, RecordType type, std::string_view content,
+                   std::size_t padding) {
     const char id = type == RecordType::get_values ? char{0} : request_id;  // §3.3
-    out +=
-        {version, static_cast<char>(type), 0, id, byte(content.size(), 8), byte(content.size()), 0,
-         0};
-    out += content;
+    out += {version, static_cast<char>(type), 0, id};
+    out += {byte(content.size(), 8), byte(content.size()), byte(padding), 0};
+    out.append(content).append(padding, '\0');
 }
 
 void append_stdin(std::string& out, std::string_view bytes) {
@@ -60,7 +60,8 @@ void append_stdin(std::string& out, std::string_view bytes) {
 void append_probe(std::string& out) {
     std::string question;
     append_pair(question, "FCGI_MPXS_CONNS", "");
-    append_record(out, RecordType::get_values, question);
+    // libfcgi answers only when it has read a byte past the content, so the padding matters.
+    append_record(out, RecordType::get_values, question, 8 - (question.size() % 8));
 }
 
 RequestEncoder::RequestEncoder(bool keep_connection) {

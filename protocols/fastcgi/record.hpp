@@ -24,7 +24,8 @@ enum class RecordType : std::uint8_t {
 };
 
 /// Appends one record. `content` is at most max_content; an empty one ends its stream.
-void append_record(std::string& out, RecordType type, std::string_view content);
+void append_record(std::string& out, RecordType type, std::string_view content,
+                   std::size_t padding = 0);
 /// Appends `bytes` as stdin records, without ending the stream.
 void append_stdin(std::string& out, std::string_view bytes);
 /// Appends a GET_VALUES record, which a worker answers when it next reads its connection.

@@ -134,10 +134,10 @@ TEST(FastCgiEncoder, StdinIsCutIntoRecordsAndNeverEndedByAccident) {
                 Pieces({body.substr(0, fastcgi::max_content), body.substr(fastcgi::max_content)}));
 }
 
-TEST(FastCgiEncoder, AProbeBelongsToNoRequest) {
+TEST(FastCgiEncoder, AProbeIsPaddedAndBelongsToNoRequest) {
     std::string wire;
     fastcgi::append_probe(wire);
-    EXPECT_EQ(wire, "\1\x09\0\0\0\x11\0\0\x0f\0FCGI_MPXS_CONNS"s);
+    EXPECT_EQ(wire, "\1\x09\0\0\0\x11\7\0\x0f\0FCGI_MPXS_CONNS\0\0\0\0\0\0\0"s);
 }
 
 TEST(FastCgiDecoder, SeparatesTheStreamsAtEverySplit) {
