@@ -30,6 +30,8 @@ Task<> Exchange::run(Handler& handler) {
         fail(error);
     } catch (const std::exception& error) {
         fail(HttpError(500, error.what()));
+    } catch (...) {
+        fail(HttpError(500, "the handler threw something that is not a std::exception"));
     }
     deadline_.cancel();
     changed_.notify();
@@ -154,6 +156,8 @@ std::uint64_t Exchange::admit(std::uint64_t size) {
 }
 
 Task<> Exchange::write(std::string_view bytes) {
+    // Or a handler that never asks wants_output() would keep the loop, out of any deadline's reach.
+    if (!wants_output()) co_await Loop::current().yield();
     bytes = bytes.substr(0, admit(bytes.size()));
     while (!bytes.empty() && wants_output()) {
         const std::string_view step = bytes.substr(0, write_step);

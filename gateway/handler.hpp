@@ -35,6 +35,8 @@ public:
     virtual void prepare(const Preparation&) {}
     /// Called in each worker, as its final user, before it serves.
     virtual void start() {}
+    /// Throws if it can tell, without serving, that it would fail. Only `--check` calls it.
+    virtual void check() const {}
     /// Whether requests make it run programs, which root must not do by accident.
     [[nodiscard]] virtual bool runs_programs() const { return false; }
 };

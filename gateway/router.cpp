@@ -111,6 +111,10 @@ void Router::start() {
     for (const Entry& entry : entries_) entry.route.handler->start();
 }
 
+void Router::check() const {
+    for (const Entry& entry : entries_) entry.route.handler->check();
+}
+
 bool Router::runs_programs() const {
     return std::ranges::any_of(
         entries_, [](const Entry& entry) { return entry.route.handler->runs_programs(); });

@@ -27,6 +27,7 @@ public:
     Task<> handle(Exchange& exchange) override;
     void prepare(const Preparation& preparation) override;
     void start() override;
+    void check() const override;
     [[nodiscard]] bool runs_programs() const override;
 
     [[nodiscard]] std::string describe() const;

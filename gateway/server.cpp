@@ -94,6 +94,7 @@ public:
         const Bell ready;  // Status 0 proves nothing: an import may end the process.
         Child child = fork(runtime, [&] {
             Spool(settings_.spool_dir, settings_.max_spool).check_writable();
+            router_.check();
             router_.start();
             ready.ring();
         });

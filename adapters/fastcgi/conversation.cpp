@@ -5,11 +5,12 @@
 namespace foregate::fastcgi {
 
 Conversation::Conversation(Exchange& exchange, Descriptor& connection,
-                           const std::string& worker_name, std::string opening, const Body* body)
+                           const std::string& worker_name, std::string opening, const Body* body,
+                           std::string probe)
     : exchange_(exchange), connection_(connection), worker_name_(worker_name),
-      sender_(send(std::move(opening), body)) {}
+      has_probe_(!probe.empty()), sender_(send(std::move(opening), body, std::move(probe))) {}
 
-Task<> Conversation::send(std::string records, const Body* body) {
+Task<> Conversation::send(std::string records, const Body* body, std::string probe) {
     try {
         std::string buffer;
         for (std::uint64_t offset = 0; body != nullptr && offset < body->size();) {
@@ -28,6 +29,7 @@ Task<> Conversation::send(std::string records, const Body* body) {
             append_stdin(records, bytes);
         }
         append_record(records, RecordType::standard_input, {});
+        records += probe;
         sent_all_ = co_await flush(records);
     } catch (const HttpError& error) {
         exchange_.abort(error);
@@ -54,12 +56,16 @@ Task<bool> Conversation::receive() {
     cgi::Relay relay(exchange_);
     RecordDecoder decoder;
     std::optional<log::StderrLines> errors;
-    for (std::string bytes;;) {
+    for (;;) {
         co_await connection_.readable();
-        if (connection_.read(bytes).ended()) break;
-        answered_ = answered_ || !bytes.empty();
-        std::string_view input = bytes;
+        if (connection_.read(received_).ended()) break;
+        std::string_view input = received_;
         for (auto piece = decoder.next(input); piece; piece = decoder.next(input)) {
+            if (answers_management_record(piece->type)) {
+                has_probe_ = false;  // It reads while it works, so this shows nothing.
+                continue;
+            }
+            answered_ = true;
             if (piece->type == RecordType::standard_output) {
                 co_await relay.feed(piece->content);
             } else if (piece->type == RecordType::standard_error) {
@@ -67,7 +73,7 @@ Task<bool> Conversation::receive() {
                 errors->feed(piece->content);
             } else if (piece->type == RecordType::end_request) {
                 check_end_request(piece->content);
-                received_all_ = input.empty();
+                received_.erase(0, received_.size() - input.size());
                 relay.finish();
                 co_return true;
             }

@@ -11,17 +11,17 @@ namespace {
 
 // A new connection that is unanswered for this long may not have been accepted.
 constexpr Duration accept_patience = 100ms;
-// libfcgi reads this much at a time, and drops what its program did not ask for.
-constexpr std::uint64_t worker_read_size = 8192;
 
 // On a kept connection, libfcgi takes the unread rest of a body for the records of another
 // request, whose variables the client would choose. TCP may deliver even a short one in parts.
-bool is_read_whole(const Exchange& exchange, std::size_t opening_size, const Body* body,
-                   const Upstream& upstream) {
-    if (cgi::streams_body(exchange, body)) return false;
-    if (body == nullptr) return opening_size + header_size <= worker_read_size;
-    return upstream.is_unix() &&
-           opening_size + body->size() + (2 * header_size) <= worker_read_size;
+// So this gives a request's size only if a worker reads all of it, and a filler, at once.
+std::optional<std::size_t> size_if_read_whole(const Exchange& exchange, std::size_t opening_size,
+                                              const Body* body, const Upstream& upstream) {
+    if (cgi::streams_body(exchange, body) || (body != nullptr && !upstream.is_unix())) return {};
+    std::size_t size = opening_size + header_size;
+    if (body != nullptr && body->size() > 0) size += header_size + body->size();
+    if (size + header_size > worker_read_size) return {};
+    return size;
 }
 
 class FastcgiHandler final : public Handler {
@@ -39,6 +39,10 @@ public:
         if (pool_) add_upstream(pool_->name(), pool_->prepare(preparation));
         if (capacity_ == 0 || preparation.settings.workers != 1) return;
         for (const auto& kept : kept_) kept->turn_on();
+    }
+
+    void check() const override {
+        if (pool_) pool_->check();
     }
 
     [[nodiscard]] bool runs_programs() const override { return pool_ != nullptr; }
@@ -89,10 +93,13 @@ private:
         // Among several addresses, it also matters when a worker is free without being reused.
         bool keeps = capacity_ != 0 && (kept.wanted() || kept_.size() > 1);
         std::string opening = encode(exchange.request(), keeps);
-        if (keeps && !is_read_whole(exchange, opening.size(), body, *lease.upstream)) {
+        const auto size = size_if_read_whole(exchange, opening.size(), body, *lease.upstream);
+        if (keeps && !size) {
             keeps = false;
             opening = encode(exchange.request(), keeps);
         }
+        std::string probe;
+        if (size && kept.wanted() && lease.upstream->is_unix()) probe = kept.probe_after(*size);
         if (pool_) {
             if (pool_->is_down()) throw pool_is_down();
             pool_->count_given();
@@ -103,10 +110,12 @@ private:
         if (is_new) connection = co_await lease.upstream->connect();
         if (!connection) co_return Outcome::unreachable;
 
-        Conversation conversation(exchange, connection, name, std::move(opening), body);
+        Conversation conversation(exchange, connection, name, std::move(opening), body,
+                                  std::move(probe));
         Task<> watcher;
-        if (is_new && (kept.wanted() || pool_))
+        if (is_new && (kept.wanted() || pool_)) {
             watcher = watch_acceptance(exchange, conversation, kept);
+        }
         try {
             const bool served = co_await conversation.receive();
             if (pool_) pool_->count_taken();
@@ -117,9 +126,12 @@ private:
             if (pool_) pool_->count_taken();
             throw HttpError(502, name, ": ", error.what());
         }
-        if (keeps && conversation.ended_cleanly()) {
-            Loop::current().adopt(kept.keep_when_free(std::move(connection), std::move(lease),
-                                                      exchange.route().timeout));
+        if (keeps && conversation.sent_all()) {
+            KeptConnections::Used used{.connection = std::move(connection),
+                                       .lease = std::move(lease),
+                                       .received = conversation.take_surplus(),
+                                       .has_probe = conversation.has_probe()};
+            Loop::current().adopt(kept.keep_when_free(std::move(used), exchange.route().timeout));
         }
         co_return Outcome::served;
     }

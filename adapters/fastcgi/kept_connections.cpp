@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "foregate/protocols/fastcgi/record.hpp"
 #include "foregate/protocols/http/error.hpp"
 
 namespace foregate::fastcgi {
@@ -15,33 +14,6 @@ constexpr Duration first_probe_timeout = 100ms;
 bool is_open_and_quiet(const UniqueFd& connection) {
     char byte = 0;
     return IoResult::of(::recv(connection.get(), &byte, 1, MSG_PEEK)).would_block();
-}
-
-enum class Answer : std::uint8_t { none, free, unusable };
-
-Answer read_answer(RecordDecoder& decoder, std::string_view bytes) {
-    try {
-        const auto piece = decoder.next(bytes);
-        if (!piece) return Answer::none;
-        const bool answers =
-            piece->type == RecordType::get_values_result || piece->type == RecordType::unknown_type;
-        return answers && bytes.empty() ? Answer::free : Answer::unusable;
-    } catch (const BadResponse&) {
-        return Answer::unusable;
-    }
-}
-
-Task<Answer> probe(Descriptor& connection, Time deadline) {
-    std::string bytes;
-    append_probe(bytes);
-    if (connection.write(bytes).size != bytes.size()) co_return Answer::unusable;
-    RecordDecoder decoder;
-    Answer answer = Answer::none;
-    for (bool in_time = true; in_time && answer == Answer::none;) {
-        in_time = co_await connection.readable(deadline);
-        answer = connection.read(bytes).ended() ? Answer::unusable : read_answer(decoder, bytes);
-    }
-    co_return answer;
 }
 
 }  // namespace
@@ -72,32 +44,68 @@ Descriptor KeptConnections::take() {
     return {};
 }
 
-// After END_REQUEST a worker may stay busy (fastcgi_finish_request), or exit (php-cgi after 500
-// requests). It answers GET_VALUES, or sees the end of the stream, only once it is reading again.
-Task<> KeptConnections::keep_when_free(Descriptor connection, Balancer::Lease lease,
-                                       Duration timeout) {
-    const Balancer::Lease held = std::move(lease);
+std::string KeptConnections::probe_after(std::size_t size) const {
+    std::string records;
+    if (may_drop_input_) append_filler(records, worker_read_size - size);
+    append_probe(records);
+    return records;
+}
+
+KeptConnections::Answer KeptConnections::read_answer(RecordDecoder& decoder, const Used& used) {
+    std::string_view bytes = used.received;
+    try {
+        const auto piece = decoder.next(bytes);
+        if (!piece) return Answer::none;
+        if (!answers_management_record(piece->type)) return Answer::unusable;
+        // A worker that answers the filler needs none. Its answer to the probe is still to come.
+        const bool says_nothing = piece->content.empty() || piece->type == RecordType::unknown_type;
+        if (used.has_probe && says_nothing && may_drop_input_.exchange(false))
+            return Answer::unusable;
+        return bytes.empty() ? Answer::free : Answer::unusable;
+    } catch (const BadResponse&) {
+        return Answer::unusable;
+    }
+}
+
+Task<KeptConnections::Answer> KeptConnections::await_answer(Used& used, Time deadline) {
+    if (!used.has_probe) {
+        std::string probe;
+        append_probe(probe);
+        if (used.connection.write(probe).size != probe.size()) co_return Answer::unusable;
+    }
+    RecordDecoder decoder;
+    Answer answer = read_answer(decoder, used);
+    for (bool in_time = true; in_time && answer == Answer::none;) {
+        in_time = co_await used.connection.readable(deadline);
+        if (used.connection.read(used.received).ended()) co_return Answer::unusable;
+        answer = read_answer(decoder, used);
+    }
+    co_return answer;
+}
+
+Task<> KeptConnections::keep_when_free(Used given, Duration timeout) {
+    Used used = std::move(given);
     const Time deadline = deadline_after(timeout);
     const bool probes = wanted();
     if (probes) {
         const Time patience = answers_probes_ ? deadline : deadline_after(first_probe_timeout);
-        const Answer answer = co_await probe(connection, patience);
+        const Answer answer = co_await await_answer(used, patience);
         if (answer == Answer::unusable) co_return;
         if (answer == Answer::free) {
             answers_probes_ = true;
             const std::scoped_lock lock(mutex_);
-            if (shortages_ == 0) idle_.push_back(connection.release());
+            if (shortages_ == 0) idle_.push_back(used.connection.release());
             co_return;
         }
     }
 
-    // Silence comes from a worker that is busy, and from one that ignores probes.
-    ::shutdown(connection.fd(), SHUT_WR);
-    std::string bytes;
+    // Silence comes from a worker that is busy, and from one that ignores probes. Each closes
+    // when it is free and finds the end of the stream.
+    ::shutdown(used.connection.fd(), SHUT_WR);
     for (bool in_time = true; in_time;) {
-        in_time = co_await connection.readable(deadline);
-        if (connection.read(bytes).ended()) break;
-        if (probes && !bytes.empty()) answers_probes_ = true;
+        in_time = co_await used.connection.readable(deadline);
+        if (used.connection.read(used.received).ended()) break;
+        if (probes && !used.received.empty()) answers_probes_ = true;
     }
     if (probes && !answers_probes_) ++unanswered_probes_;
 }

@@ -62,13 +62,18 @@ void Pool::make_socket(const std::filesystem::path& parent) {
     std::filesystem::remove_all(folder);
 }
 
+void Pool::check() const {
+    if (const auto fault = diagnose_program(command_.arguments[0], environment_)) {
+        throw std::runtime_error(name_ + ": " + *fault);
+    }
+}
+
 Child Pool::start_process() const {
     try {
         return spawn(command_);
     } catch (const std::system_error& error) {
-        throw std::runtime_error(
-            name_ + ": " +
-            diagnose_program(command_.arguments[0], environment_).value_or(error.what()));
+        check();
+        throw std::runtime_error(name_ + ": " + error.what());
     }
 }
 

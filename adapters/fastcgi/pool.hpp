@@ -19,6 +19,9 @@ public:
     /// Makes the socket, and asks for the processes. Returns where to connect.
     Address prepare(const Preparation& preparation);
 
+    /// Throws std::runtime_error if its program cannot be executed.
+    void check() const;
+
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] unsigned size() const { return size_; }
     /// Whether its processes keep failing to start and none is running.

@@ -195,6 +195,8 @@ Task<Http1Connection::Next> Http1Connection::serve_request(Time head_deadline) {
         }
     }
 
+    // Responses that leave back to back cost their receiver one wake-up, not one each.
+    co_await Loop::current().yield();
     Outbox& outbox = exchange.outbox();
     const ResponseHead& head = exchange.final_head();
     const http1::ResponseWriter writer(head, exchange.request().version, exchange.sends_body(),

@@ -31,6 +31,8 @@ void detail::report_lost_exception(const std::exception_ptr& error) noexcept {
         std::rethrow_exception(error);
     } catch (const std::exception& failure) {
         log::error("a background task failed: ", failure.what());
+    } catch (...) {
+        log::error("a background task threw something that is not a std::exception");
     }
 }
 

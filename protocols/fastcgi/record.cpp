@@ -64,6 +64,12 @@ void append_probe(std::string& out) {
     append_record(out, RecordType::get_values, question, 8 - (question.size() % 8));
 }
 
+void append_filler(std::string& out, std::size_t size) {
+    const std::size_t room = size - header_size;
+    const std::string empty_pairs(room - (room % 2), '\0');
+    append_record(out, RecordType::get_values, empty_pairs, room % 2);
+}
+
 RequestEncoder::RequestEncoder(bool keep_connection) {
     out_.reserve(2048);
     const std::array<char, 8> body{0, responder_role, static_cast<char>(keep_connection)};

@@ -23,6 +23,10 @@ enum class RecordType : std::uint8_t {
     unknown_type = 11,
 };
 
+constexpr bool answers_management_record(RecordType type) {  // §4
+    return type == RecordType::get_values_result || type == RecordType::unknown_type;
+}
+
 /// Appends one record. `content` is at most max_content; an empty one ends its stream.
 void append_record(std::string& out, RecordType type, std::string_view content,
                    std::size_t padding = 0);
@@ -30,6 +34,8 @@ void append_record(std::string& out, RecordType type, std::string_view content,
 void append_stdin(std::string& out, std::string_view bytes);
 /// Appends a GET_VALUES record, which a worker answers when it next reads its connection.
 void append_probe(std::string& out);
+/// Appends exactly `size` bytes, at least header_size: a GET_VALUES that asks for nothing.
+void append_filler(std::string& out, std::size_t size);
 
 /// Writes BEGIN_REQUEST and the parameters. No pair spans records: PHP parses each record alone.
 class RequestEncoder {

@@ -60,8 +60,12 @@ def read_text(value: object) -> str:
 
 
 def read_mode(value: object) -> str:
-    """660 and 0o660 both arrive as numbers. No useful mode is ambiguous: its owner may write."""
-    return f"{value:o}" if type(value) is int and value <= 0o777 else read_text(value)
+    """660 and 0o660 both arrive as numbers. A small one must be a usual mode in octal."""
+    if type(value) is not int or value >= 600:
+        return read_text(value)
+    if not re.fullmatch("6[046][046]|7[057][057]", mode := f"{value:o}"):
+        raise ValueError(f'{value} could be decimal or octal; put it in quotes, as in "660"')
+    return mode
 
 
 def read_path(value: object, base: Path) -> Path:

@@ -57,6 +57,23 @@ Task<> abort_soon(Exchange& exchange) {
     exchange.abort(HttpError(502, "aborted on purpose"));
 }
 
+TEST_P(Ending, AnythingThrownIs500) {
+    serve([](Exchange&) -> Task<> { throw 42; });  // NOLINT(bugprone-std-exception-baseclass)
+    EXPECT_EQ(begin(get_root).read_response().status, 500U);
+}
+
+TEST_P(Ending, AHandlerThatWritesToNobodyForEverEndsAtTimeout) {
+    route.timeout = moment;
+    serve([this](Exchange& exchange) -> Task<> {
+        const Journal::Farewell farewell(journal, "ended");
+        exchange.respond(ResponseHead(204));
+        for (;;) co_await exchange.write("unwanted");
+    });
+    const Client client = begin(get_root);
+    journal.await("ended");
+    EXPECT_EQ(journal.text(), "ended");
+}
+
 TEST_P(Ending, NoHeadWithinTimeoutIs504AndTheConnectionGoesOn) {
     route.timeout = moment;
     serve_waiting(start_backend);

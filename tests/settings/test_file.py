@@ -4,6 +4,8 @@ import stat
 
 import pytest
 
+from harness.gateway import run_foregate
+
 SITE = """\
 bind = "127.0.0.1:0"  # One value stands for a list.
 workers = 2
@@ -106,6 +108,12 @@ def test_a_flag_can_turn_a_switch_off(serve, write):
 def test_a_mode_is_octal_however_it_is_written(serve, write, tmp_path, spelling):
     serve("-c", write("site.toml", f'app = "hello"\nsocket_mode = {spelling}'), bind="unix:s")
     assert stat.S_IMODE((tmp_path / "s").stat().st_mode) == 0o660
+
+
+def test_an_ambiguous_mode_is_refused(write):
+    result = run_foregate("-c", write("site.toml", 'app = "hello"\nsocket_mode = 440'))
+    assert result.returncode == 2
+    assert "socket_mode: 440 could be decimal or octal" in result.stderr
 
 
 ROUTE = '[[route]]\nhost = "shop"\npath = "/a"\n'

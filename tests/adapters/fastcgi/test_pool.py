@@ -1,9 +1,12 @@
 """A libfcgi program as a pool: requests, and the queue."""
 
+import contextlib
 import random
+from pathlib import Path
 
 import pytest
 
+from harness.gateway import run_foregate
 from harness.processes import children_of
 from harness.waiting import wait_for
 
@@ -17,6 +20,34 @@ def test_processes_are_shared_by_all_workers(pool, post_many, layout):
     programs = set(children_of(gateway.process.pid)) - set(gateway.workers())
     assert len(programs) == 3
     assert set(map(int, post_many(gateway, 200))) <= programs
+
+
+def sockets_of(pid):
+    targets = set()
+    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            targets.add(str(descriptor.readlink()))
+    return {target for target in targets if target.startswith("socket:")}
+
+
+@pytest.mark.parametrize("kind", ["libfcgi", "php-cgi"])
+def test_a_connection_is_reused(serve, program, page, kind):
+    gateway = serve("--pool", program if kind == "libfcgi" else kind, "--processes", 1, *page)
+
+    def serves_on_the_same_sockets():
+        pid = gateway.get("/").headers["X-Pid"]
+        before = sockets_of(pid)
+        assert gateway.post("/", b"odd").text == "odd"
+        assert gateway.post("/", b"even").text == "even"
+        return len(before) == 2 and sockets_of(pid) == before  # The listener, and the connection.
+
+    wait_for(serves_on_the_same_sockets, "a kept connection")
+
+
+def test_check_finds_a_program_that_cannot_run(write):
+    result = run_foregate("--check", "--pool", write("app.fcgi", "#!/bin/sh\n", mode=0o644))
+    assert result.returncode == 3
+    assert "app.fcgi: it has no run bit" in result.stderr
 
 
 def test_a_command_has_arguments_and_a_mount(serve, program):

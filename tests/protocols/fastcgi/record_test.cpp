@@ -140,6 +140,18 @@ TEST(FastCgiEncoder, AProbeIsPaddedAndBelongsToNoRequest) {
     EXPECT_EQ(wire, "\1\x09\0\0\0\x11\7\0\x0f\0FCGI_MPXS_CONNS\0\0\0\0\0\0\0"s);
 }
 
+TEST(FastCgiEncoder, AFillerIsOneRecordOfExactlyItsSize) {
+    for (const std::size_t size : {8U, 9U, 10U, 7001U, 8000U}) {
+        std::string wire;
+        fastcgi::append_filler(wire, size);
+        EXPECT_EQ(wire.size(), size);
+        std::string_view input = wire;
+        fastcgi::RecordDecoder decoder;
+        const auto piece = decoder.next(input);
+        EXPECT_TRUE(piece && piece->type == RecordType::get_values && input.empty()) << size;
+    }
+}
+
 TEST(FastCgiDecoder, SeparatesTheStreamsAtEverySplit) {
     const std::string wire =
         record(RecordType::standard_output, "hel", 5) + record(RecordType::standard_error, "oops") +
