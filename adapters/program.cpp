@@ -53,7 +53,7 @@ std::optional<std::string_view> missing_interpreter(std::string_view words, cons
 
 TextMap program_environment(const TextMap& env) {
     TextMap environment = env;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
+    for (char* const* entry = environ; *entry != nullptr; ++entry) {
         std::string_view value = *entry;
         const std::string_view name = ascii::take_until(value, '=');
         if (name == "PATH" || name == "LANG" || name == "TZ" || name.starts_with("LC_")) {

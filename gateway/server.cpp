@@ -69,16 +69,16 @@ public:
              }});
 
         std::optional<int> signal;
-        for (unsigned starting = settings_.workers; !signal;) {
+        while (!signal) {
             supervisor.step({signals.fd(), ready.fd()});
             signal = signals.next();
-            if (const auto failure = workers.last_exit(); failure && starting > 0 && !signal) {
+            const bool starting = times_ready < settings_.workers;
+            if (const auto failure = workers.last_exit(); failure && starting && !signal) {
                 supervisor.shut_down(SIGTERM);
                 return status_of_failed_start(*failure);
             }
             while (ready.answer()) {
-                ++times_ready;
-                if (starting == 0 || --starting > 0) continue;
+                if (++times_ready != settings_.workers) continue;
                 workers.replace_from_now_on();
                 announce();
             }

@@ -59,7 +59,7 @@ constexpr bool iequals(std::string_view a, std::string_view b) {
 /// A very cheap hash of a name, the same in any letter case. Common header names differ in it.
 constexpr std::uint8_t fingerprint(std::string_view name) {
     if (name.empty()) return 0;
-    const auto folded = [](char c) { return static_cast<unsigned char>(c) | 0x20U; };
+    const auto folded = [](char c) -> std::size_t { return static_cast<unsigned char>(c) | 0x20U; };
     return static_cast<std::uint8_t>((name.size() * 37) + (folded(name.front()) * 11) +
                                      (folded(name[name.size() * 3 / 4]) * 5) + folded(name.back()));
 }

@@ -58,7 +58,10 @@ public:
         if (must_spool(exchange)) body = co_await exchange.spool_body();
 
         Slots::Slot slot;
-        const std::function<bool()> take_slot = [&] { return bool(slot = slots_.try_take()); };
+        const std::function<bool()> take_slot = [&] {
+            slot = slots_.try_take();
+            return slot != nullptr;
+        };
         exchange.await_turn();
         co_await queue_.wait_until(take_slot);
 

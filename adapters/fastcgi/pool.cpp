@@ -31,7 +31,6 @@ Pool::Pool(const BackendSpec& spec)
     command_.arguments[0] =
         read_setting("pool", [&] { return find_program(spec.target[0], spec.base, environment_); });
     command_.folder = spec.base;
-    command_.ends_with_parent = true;
 }
 
 Address Pool::prepare(const Preparation& preparation) {
@@ -70,7 +69,9 @@ void Pool::check() const {
 
 Child Pool::start_process() const {
     try {
-        return spawn(command_);
+        Child child = spawn(command_);
+        child.tether();
+        return child;
     } catch (const std::system_error& error) {
         check();
         throw std::runtime_error(name_ + ": " + error.what());

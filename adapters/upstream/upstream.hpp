@@ -33,7 +33,7 @@ private:
     std::optional<Slots> slots_;
     std::atomic<unsigned> busy_ = 0;
 
-    std::atomic<Time> dead_until_{};
+    std::atomic<Time> dead_until_;
     std::atomic<bool> fails_fast_ = false;  // Then asking again costs a request nothing.
     log::Throttle complaints_;
 

@@ -99,7 +99,8 @@ PyObject* start_response(PyObject* capsule, PyObject* arguments, PyObject* keywo
 
 std::pair<py::object, Response*> Response::make(std::shared_ptr<Call> call) {
     static PyMethodDef method{
-        "start_response", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(start_response)),
+        "start_response",
+        reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(start_response)),
         METH_VARARGS | METH_KEYWORDS, nullptr};
     auto* response = new Response(std::move(call));
     const py::capsule owner(response, nullptr, [](PyObject* capsule) {

@@ -1,7 +1,7 @@
 // The limit for a server on epoll: one read and one write a request, and no parsing.
 // Each read is taken for one whole request, which holds for wrk on loopback.
 
-#define _GNU_SOURCE
+#define _GNU_SOURCE  // NOLINT(bugprone-reserved-identifier): for accept4
 #include <arpa/inet.h>
 #include <err.h>
 #include <errno.h>
@@ -11,14 +11,14 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { kMaxEvents = 256 };
+enum { max_events = 256 };
 
-static const char kReply[] = "HTTP/1.1 200 OK\r\n"
-                             "Date: Thu, 01 Jan 1970 00:00:00 GMT\r\n"
-                             "Content-Type: text/plain\r\n"
-                             "Content-Length: 13\r\n"
-                             "\r\n"
-                             "Hello, world!";
+static const char reply[] = "HTTP/1.1 200 OK\r\n"
+                            "Date: Thu, 01 Jan 1970 00:00:00 GMT\r\n"
+                            "Content-Type: text/plain\r\n"
+                            "Content-Length: 13\r\n"
+                            "\r\n"
+                            "Hello, world!";
 
 static int listen_on(int port) {
     const struct sockaddr_in address = {
@@ -51,17 +51,17 @@ static void answer(int client) {
     char request[4096];
     const ssize_t size = recv(client, request, sizeof request, 0);
     if (size < 0 && errno == EAGAIN) return;
-    if (size <= 0 || send(client, kReply, sizeof kReply - 1, MSG_NOSIGNAL) < 0) close(client);
+    if (size <= 0 || send(client, reply, sizeof reply - 1, MSG_NOSIGNAL) < 0) close(client);
 }
 
 int main(int argc, char** argv) {
     if (argc != 2) errx(2, "usage: canned_epoll PORT");
-    const int listener = listen_on(atoi(argv[1]));
+    const int listener = listen_on((int)strtol(argv[1], NULL, 10));
     const int poller = epoll_create1(0);
     watch(poller, listener);
     for (;;) {
-        struct epoll_event events[kMaxEvents];
-        const int count = epoll_wait(poller, events, kMaxEvents, -1);
+        struct epoll_event events[max_events];
+        const int count = epoll_wait(poller, events, max_events, -1);
         for (int i = 0; i < count; ++i) {
             if (events[i].data.fd == listener) {
                 accept_all(poller, listener);

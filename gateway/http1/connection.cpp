@@ -163,7 +163,6 @@ bool Http1Connection::can_keep_alive(const http1::Framing& framing) {
 }
 
 Task<Http1Connection::Next> Http1Connection::serve_request(Time head_deadline) {
-    using State = Exchange::State;
     auto request = std::make_shared<Request>();
     http1::Framing framing;
     std::optional<Refusal> refusal;
@@ -184,12 +183,12 @@ Task<Http1Connection::Next> Http1Connection::serve_request(Time head_deadline) {
     if (input_ == Input::ended) exchange.on_half_close();
     exchange.start(refusal ? *refusal : service_.handler);
 
-    std::string out;
-    while (exchange.state() == State::unanswered) {
+    while (exchange.state() == Exchange::State::unanswered) {
         if (input_ == Input::failed) co_return Next::close;
         if (continue_ == Continue::due) {
             continue_ = Continue::none;
-            co_await send(out.assign(http1::continue_response));
+            std::string interim(http1::continue_response);
+            co_await send(interim);
         } else {
             co_await changed_.wait();
         }
@@ -197,10 +196,22 @@ Task<Http1Connection::Next> Http1Connection::serve_request(Time head_deadline) {
 
     // Responses that leave back to back cost their receiver one wake-up, not one each.
     co_await Loop::current().yield();
+    const Next next = co_await send_response(can_keep_alive(framing));
+    const bool client_is_done = !refusal && !framing.keep_alive && body_.done() && inbox_.empty();
+    if (next == Next::request || !client_is_done) co_return next;
+    co_return Next::close;
+}
+
+// ---- Output. A failure is recorded in input_, after which these do nothing. ----
+
+Task<Http1Connection::Next> Http1Connection::send_response(bool keep_alive) {
+    using State = Exchange::State;
+    Exchange& exchange = *exchange_;
     Outbox& outbox = exchange.outbox();
     const ResponseHead& head = exchange.final_head();
     const http1::ResponseWriter writer(head, exchange.request().version, exchange.sends_body(),
-                                       can_keep_alive(framing));
+                                       keep_alive);
+    std::string out;
     out.reserve(160 + head.field_lines().size() + outbox.memory().size());
     // A streaming backend has taken the request, so a client that still waits must go on.
     if (continue_ != Continue::none && exchange.state() == State::streaming) {
@@ -237,11 +248,8 @@ Task<Http1Connection::Next> Http1Connection::serve_request(Time head_deadline) {
         transport_.reset_on_close();
         co_return Next::close;
     }
-    const bool client_is_done = !refusal && !framing.keep_alive && body_.done() && inbox_.empty();
-    co_return client_is_done ? Next::close : Next::lingering_close;
+    co_return Next::lingering_close;
 }
-
-// ---- Output. A failure is recorded in input_, after which these do nothing. ----
 
 Task<> Http1Connection::send(std::string& bytes, bool more) {
     for (std::string_view rest = bytes; !rest.empty() && input_ != Input::failed;) {

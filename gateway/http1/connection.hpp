@@ -39,6 +39,8 @@ private:
     std::size_t scan_head(http1::HeadScanner& scanner, bool in_time);
     http1::Framing accept_head(Request& request, std::size_t size);
     bool can_keep_alive(const http1::Framing& framing);
+
+    Task<Next> send_response(bool keep_alive);
     Task<> send(std::string& bytes, bool more = false);
     Task<> send_file(FileRange range);
     Task<> wait_writable();

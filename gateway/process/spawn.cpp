@@ -50,7 +50,7 @@ bool prepare_child(const Command& command, const rlimit& descriptor_limit) {
     for (int number = 1; number < NSIG; ++number) static_cast<void>(::signal(number, SIG_DFL));
     const bool prepared = ::setpgid(0, 0) == 0 && install_stdio(command.stdio) &&
                           (!command.identity || command.identity->assume()) &&
-                          (!command.ends_with_parent || ::prctl(PR_SET_PDEATHSIG, SIGTERM) == 0) &&
+                          ::prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 &&
                           (command.folder.empty() || ::chdir(command.folder.c_str()) == 0);
     if (!prepared) return false;
     ::setrlimit(RLIMIT_NOFILE, &descriptor_limit);
@@ -61,9 +61,9 @@ bool prepare_child(const Command& command, const rlimit& descriptor_limit) {
 [[gnu::noinline]] pid_t fork_and_exec(const Command& command, char* const* arguments,
                                       char* const* environment, const rlimit& descriptor_limit,
                                       volatile int& error) {
-    const pid_t pid = ::vfork();  // NOLINT(*vfork): fork would copy a large app's page tables
+    // NOLINTNEXTLINE(bugprone-unsafe-functions): fork would copy a large app's page tables
+    const pid_t pid = ::vfork();
     if (pid != 0) return pid;
-    // NOLINTNEXTLINE(clang-analyzer-unix.Vfork)
     if (prepare_child(command, descriptor_limit)) ::execve(arguments[0], arguments, environment);
     error = errno;
     ::_exit(127);
@@ -80,7 +80,6 @@ Child spawn(const Command& command) {
                                     original_descriptor_limit(), error);
     Child child(checked(pid, "starting a process"), Child::Reach::group);
     if (error != 0) throw std::system_error(error, std::generic_category());
-    if (command.ends_with_parent) child.tether();
     return child;
 }
 

@@ -15,12 +15,11 @@ struct Command {
     std::string folder;
     std::array<int, 3> stdio{0, 1, 2};
     std::optional<Identity> identity;
-    /// It gets TERM when the thread that spawned it ends, and its group KILL when the process does.
-    bool ends_with_parent = false;
 };
 
 /// Starts a program in a process group of its own, with descriptors 0 to 2 only, default signal
-/// handling and the descriptor limit that we began with. Throws std::system_error.
+/// handling and the descriptor limit that we began with. It gets TERM if this thread ends first.
+/// Throws std::system_error.
 Child spawn(const Command& command);
 
 /// Raises this process's limit on descriptors as far as it may, and returns it.

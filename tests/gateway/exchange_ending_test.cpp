@@ -246,9 +246,10 @@ TEST_P(Ending, ATaskBesideTheHandlerMayAbortItBeforeOrAfterTheHead) {
 TEST_P(Ending, DestroyingTheServerCancelsItsHandlers) {
     serve_waiting(start_stream);
     Client client = waiting_client();
+    const Response head = client.read_head();
     server.reset();
     EXPECT_EQ(journal.text(), "waiting, ended");
-    EXPECT_FALSE(client.read_response().whole);
+    EXPECT_FALSE(client.read_body(head).whole);
 }
 
 TEST_P(Ending, ClientsThatLeaveAtAnyByteHarmNoOther) {

@@ -1,6 +1,7 @@
 """When a response ends, and what becomes of its processes."""
 
 import http.client
+import os
 import signal
 
 import pytest
@@ -32,6 +33,16 @@ def test_a_background_job_neither_holds_the_response_nor_is_killed(site, script,
     write("go", "")
     marked("job")
     gateway.wait_for_log("cgi-bin/fork: late")
+
+
+def test_a_script_ends_with_a_worker_that_is_killed(site, script, marked):
+    script("stuck", "mark stuck; await never")
+    gateway = site()
+    with gateway.connect() as client:
+        client.send_request("GET", "/stuck")
+        pid = marked("stuck")
+        os.kill(gateway.workers()[0], signal.SIGKILL)
+        wait_for(lambda: not is_running(pid), "the script to end")
 
 
 def test_death_by_a_signal_is_a_visible_cut(site, script):
