@@ -25,7 +25,7 @@ inline constexpr auto backend_settings = [] {
         {"processes", &S::processes,
          "The size of a pool, or the most CGI scripts at once, over all workers. Further requests "
          "queue",
-         "4 for each core; for CGI, 16"},
+         "for each core, 4 in a pool or 16 scripts"},
         {"interpreters", &S::interpreters,
          "Suffix to program, such as .py=python3, for scripts with no usable #! line or no run "
          "bit"},

@@ -5,6 +5,7 @@ foregate_layer(gateway
     io/address.cpp
     io/condition.cpp
     io/descriptor.cpp
+    io/fork_guard.cpp
     io/loop.cpp
     listener.cpp
     log.cpp

@@ -53,6 +53,7 @@ Task<std::string_view> Exchange::read_body() {
     if (stream_ == nullptr) throw HttpError(400, "the connection has ended");
     // A wait for the client is not the backend's time.
     if (phase_ == Phase::running) deadline_.cancel();
+    std::string().swap(body_piece_);  // The wait may be long.
     body_piece_ = co_await stream_->read_body();
     if (phase_ == Phase::running) restart_timeout();
     check_body_size(bytes_read_ += body_piece_.size());

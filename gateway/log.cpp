@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cerrno>
+#include <climits>
 #include <ctime>
 #include <stdexcept>
 #include <utility>
@@ -33,12 +34,27 @@ void append_escaped(std::string& out, std::string_view text) {
     }
 }
 
+void emit(std::string_view entries) {
+    while (!entries.empty()) {
+        const ssize_t written = ::write(STDERR_FILENO, entries.data(), entries.size());
+        if (written < 0 && errno != EINTR) return;
+        if (written > 0) entries.remove_prefix(static_cast<std::size_t>(written));
+    }
+}
+
 std::string timestamp() {
     const std::time_t now = std::time(nullptr);
     std::tm utc{};
     gmtime_r(&now, &utc);
     std::array<char, 32> text{};
     return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &utc)};
+}
+
+std::string begin_entry(Level level, std::string_view message) {
+    std::string entry = ascii::concat(timestamp(), " [", ::getpid(), "] ",
+                                      level_names.at(static_cast<std::size_t>(level)), ": ");
+    append_escaped(entry, message);
+    return entry;
 }
 
 }  // namespace
@@ -55,16 +71,9 @@ void set_level(std::string_view name) {
 
 void write(Level level, std::string_view message, std::string_view detail) {
     if (level < threshold) return;
-    std::string entry = ascii::concat(timestamp(), " [", ::getpid(), "] ",
-                                      level_names.at(static_cast<std::size_t>(level)), ": ");
-    append_escaped(entry, message);
+    std::string entry = begin_entry(level, message);
     while (!detail.empty()) append_escaped(entry.append("\n    "), ascii::take_until(detail, '\n'));
-    entry += '\n';
-    for (std::string_view rest = entry; !rest.empty();) {
-        const ssize_t written = ::write(STDERR_FILENO, rest.data(), rest.size());
-        if (written < 0 && errno != EINTR) return;
-        if (written > 0) rest.remove_prefix(static_cast<std::size_t>(written));
-    }
+    emit(entry += '\n');
 }
 
 bool Throttle::allows() {
@@ -73,17 +82,24 @@ bool Throttle::allows() {
     return now >= next && next_.compare_exchange_strong(next, now + 10s);
 }
 
+// A write for each line would let one talkative script hold its loop up.
 void StderrLines::feed(std::string_view bytes) {
+    if (Level::warning < threshold) return;
+    const std::string start = begin_entry(Level::warning, source_ + ": ");
+    std::string entries;
     for (const char c : bytes) {
         if (c != '\n') line_ += c;
-        if (c == '\n' || line_.size() >= max_stderr_line) flush();
+        if (c != '\n' && line_.size() < max_stderr_line) continue;
+        if (line_.ends_with('\r')) line_.pop_back();
+        if (line_.empty()) continue;
+        // Up to this size, no other process's entry can come in between.
+        if (entries.size() + start.size() + line_.size() >= PIPE_BUF)
+            emit(std::exchange(entries, {}));
+        append_escaped(entries += start, line_);
+        entries += '\n';
+        line_.clear();
     }
-}
-
-void StderrLines::flush() {
-    if (line_.ends_with('\r')) line_.pop_back();
-    if (!line_.empty()) warning(source_, ": ", line_);
-    line_.clear();
+    emit(entries);
 }
 
 }  // namespace foregate::log

@@ -1,4 +1,4 @@
-// The error log: one write to stderr for each entry, from any thread or process. Control
+// The error log: whole entries on stderr, from any thread or process. Control
 // characters are escaped, so that no client's text can forge an entry or drive a terminal.
 #pragma once
 
@@ -40,13 +40,13 @@ public:
     explicit StderrLines(std::string source) : source_(std::move(source)) {}
     StderrLines(const StderrLines&) = delete;
     StderrLines& operator=(const StderrLines&) = delete;
-    ~StderrLines() { flush(); }
+    ~StderrLines() {
+        if (!line_.empty()) feed("\n");
+    }
 
     void feed(std::string_view bytes);
 
 private:
-    void flush();
-
     std::string source_;
     std::string line_;
 };

@@ -152,13 +152,14 @@ private:
             co_await script.read(bytes);
             if (bytes.empty()) break;
             co_await relay.feed(bytes);
+            if (relay.is_futile()) script.close_output();
         }
         const bool upload_is_cut = !feeder.done();
         feeder = {};
 
         const std::optional<ExitStatus> status = co_await script.wait_briefly();
         if (!(upload_is_cut && exchange.client_left())) script.let_finish(exchange.route().timeout);
-        if (exchange.client_left()) throw HttpError(502);  // Nobody hears it, and it is no fault.
+        if (relay.is_futile()) throw HttpError(502);  // Nobody hears it, and it is no fault.
         if (!relay.has_output()) {
             throw BadResponse(diagnose(file).value_or(
                 ascii::concat("it ", status ? status->describe() : "closed stdout",

@@ -1,6 +1,14 @@
 #include "foregate/adapters/cgi/relay.hpp"
 
+#include "foregate/gateway/io/loop.hpp"
+
 namespace foregate::cgi {
+namespace {
+
+// An ordinary script finishes in this time, and so is not cut off by a HEAD.
+constexpr Duration discard_time = 2s;
+
+}  // namespace
 
 Task<> Relay::feed(std::string_view output) {
     if (!parser_.done()) {
@@ -8,6 +16,10 @@ Task<> Relay::feed(std::string_view output) {
         if (parser_.done()) on_head();
     }
     if (parser_.local_redirect()) co_return;
+    if (!exchange_.wants_output()) {
+        discard_until_ = std::min(discard_until_, deadline_after(discard_time));
+        overran_ = Loop::current().now() > discard_until_;
+    }
     for (std::string_view run = next_run(output); !run.empty(); run = next_run(output)) {
         co_await exchange_.write(run);
     }

@@ -28,6 +28,9 @@ public:
     /// The output has ended. Throws BadResponse.
     void finish();
 
+    /// Whether to stop reading: the client has left, or output has gone on for long after a whole
+    /// response, as that of an endless stream does after HEAD.
+    [[nodiscard]] bool is_futile() const { return exchange_.client_left() || overran_; }
     [[nodiscard]] bool has_head() const { return parser_.done(); }
     [[nodiscard]] bool has_output() const { return parser_.started(); }
 
@@ -38,6 +41,8 @@ private:
     Exchange& exchange_;
     ResponseParser parser_;
     std::optional<http1::BodyDecoder> chunks_;
+    Time discard_until_ = never;
+    bool overran_ = false;
 };
 
 }  // namespace foregate::cgi

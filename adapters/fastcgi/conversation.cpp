@@ -79,7 +79,7 @@ Task<bool> Conversation::receive() {
             }
         }
         // Closing is the only way to tell a worker that its client has gone.
-        if (exchange_.client_left()) throw HttpError(502);
+        if (relay.is_futile()) throw HttpError(502);
     }
     if (answered_) throw BadResponse("it closed the connection before END_REQUEST; did it crash?");
     co_return false;

@@ -3,6 +3,7 @@
 #include "foregate/adapters/fastcgi/conversation.hpp"
 #include "foregate/adapters/fastcgi/kept_connections.hpp"
 #include "foregate/adapters/fastcgi/pool.hpp"
+#include "foregate/gateway/io/at_exit.hpp"
 #include "foregate/gateway/io/loop.hpp"
 #include "foregate/protocols/cgi/variables.hpp"
 
@@ -11,6 +12,8 @@ namespace {
 
 // A new connection that is unanswered for this long may not have been accepted.
 constexpr Duration accept_patience = 100ms;
+// After this a silent worker's machine may be gone.
+constexpr Duration longest_silence = 10min;
 
 // On a kept connection, libfcgi takes the unread rest of a body for the records of another
 // request, whose variables the client would choose. TCP may deliver even a short one in parts.
@@ -22,6 +25,12 @@ std::optional<std::size_t> size_if_read_whole(const Exchange& exchange, std::siz
     if (body != nullptr && body->size() > 0) size += header_size + body->size();
     if (size + header_size > worker_read_size) return {};
     return size;
+}
+
+// A worker that has been given up on is still busy. If its slot were freed, the next request
+// would wait behind it, time out, and run all the same.
+Task<> hold_until_heard(Descriptor connection, Balancer::Lease /*lease*/) {
+    co_await connection.readable(deadline_after(longest_silence));
 }
 
 class FastcgiHandler final : public Handler {
@@ -112,6 +121,12 @@ private:
 
         Conversation conversation(exchange, connection, name, std::move(opening), body,
                                   std::move(probe));
+        const AtExit if_given_up([&] {
+            const bool is_at_work =
+                conversation.sent_all() && !conversation.answered() && !(pool_ && pool_->is_down());
+            if (!is_at_work || !lease.slot) return;
+            Loop::current().adopt(hold_until_heard(std::move(connection), std::move(lease)));
+        });
         Task<> watcher;
         if (is_new && (kept.wanted() || pool_)) {
             watcher = watch_acceptance(exchange, conversation, kept);
@@ -124,6 +139,7 @@ private:
             }
         } catch (const BadResponse& error) {
             if (pool_) pool_->count_taken();
+            lease.slot.reset();  // Nothing more is to be expected of it.
             throw HttpError(502, name, ": ", error.what());
         }
         if (keeps && conversation.sent_all()) {

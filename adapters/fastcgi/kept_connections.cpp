@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "foregate/gateway/io/loop.hpp"
 #include "foregate/protocols/http/error.hpp"
 
 namespace foregate::fastcgi {
@@ -10,6 +11,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration first_probe_timeout = 100ms;
+// php-fpm counts a connection's idle time against its next request, and may kill that for it.
+constexpr Duration longest_idle = 200ms;
 
 bool is_open_and_quiet(const UniqueFd& connection) {
     char byte = 0;
@@ -37,11 +40,34 @@ std::shared_ptr<KeptConnections> KeptConnections::of(const Address& address) {
 Descriptor KeptConnections::take() {
     const std::scoped_lock lock(mutex_);
     while (!idle_.empty()) {
-        UniqueFd connection = std::move(idle_.back());
+        UniqueFd connection = std::move(idle_.back().connection);
         idle_.pop_back();
         if (is_open_and_quiet(connection)) return Descriptor(std::move(connection));
     }
     return {};
+}
+
+void KeptConnections::keep(Descriptor& connection) {
+    const std::scoped_lock lock(mutex_);
+    if (shortages_ > 0) return;
+    idle_.push_back({.connection = connection.release(), .since = Loop::current().now()});
+    if (closer_.expired()) Loop::current().adopt(close_when_stale());
+}
+
+// It begins with the mutex held.
+Task<> KeptConnections::close_when_stale() {
+    const auto running = std::make_shared<bool>();
+    closer_ = running;
+    for (;;) {
+        co_await sleep_for(longest_idle / 2);
+        const Time stale = Loop::current().now() - longest_idle;
+        const std::scoped_lock lock(mutex_);
+        std::erase_if(idle_, [stale](const Idle& idle) { return idle.since <= stale; });
+        if (idle_.empty()) {
+            closer_.reset();
+            co_return;
+        }
+    }
 }
 
 std::string KeptConnections::probe_after(std::size_t size) const {
@@ -93,8 +119,7 @@ Task<> KeptConnections::keep_when_free(Used given, Duration timeout) {
         if (answer == Answer::unusable) co_return;
         if (answer == Answer::free) {
             answers_probes_ = true;
-            const std::scoped_lock lock(mutex_);
-            if (shortages_ == 0) idle_.push_back(used.connection.release());
+            keep(used.connection);
             co_return;
         }
     }

@@ -61,6 +61,13 @@ public:
 private:
     enum class Answer : std::uint8_t { none, free, unusable };
 
+    struct Idle {
+        UniqueFd connection;
+        Time since;
+    };
+
+    void keep(Descriptor& connection);
+    Task<> close_when_stale();
     Task<Answer> await_answer(Used& used, Time deadline);
     Answer read_answer(RecordDecoder& decoder, const Used& used);
 
@@ -70,7 +77,8 @@ private:
     std::atomic<unsigned> unanswered_probes_ = 0;
     std::atomic<unsigned> shortages_ = 0;
     std::mutex mutex_;
-    std::vector<UniqueFd> idle_;
+    std::vector<Idle> idle_;
+    std::weak_ptr<void> closer_;  // Alive while close_when_stale() runs.
 };
 
 }  // namespace foregate::fastcgi

@@ -3,6 +3,7 @@
 
 #include "foregate/adapters/wsgi/application.hpp"
 #include "foregate/gateway/exchange.hpp"
+#include "foregate/gateway/io/at_exit.hpp"
 
 namespace foregate::wsgi {
 namespace {
@@ -64,16 +65,13 @@ private:
     Task<> sender_;
 };
 
-/// Lets the thread know if the handler ends first.
-struct Abandon {
-    void operator()(Call* call) const {
-        if (call->withdraw()) {
-            call->request.reset();
-            call->body.reset();
-        }
-        call->set_demand(Call::Demand::abandoned);
+void abandon(Call& call) {
+    if (call.withdraw()) {
+        call.request.reset();
+        call.body.reset();
     }
-};
+    call.set_demand(Call::Demand::abandoned);
+}
 
 Task<> report_departure(Exchange& exchange, Call& call) {
     co_await exchange.wait_for_departure();
@@ -100,7 +98,9 @@ public:
         auto& courier = Loop::current().local<Courier>(threads_.get(), *threads_);
         const auto call = std::make_shared<Call>(application_, exchange.share_request(),
                                                  std::move(body), courier.mailbox());
-        std::unique_ptr<Call, Abandon> unfinished(call.get());
+        const AtExit if_ended_first([&] {
+            if (call->demand() != Call::Demand::abandoned) abandon(*call);
+        });
         exchange.await_turn(call);
         courier.submit(call);
 
@@ -122,7 +122,6 @@ public:
                 call->give_input(bytes);
             }
         }
-        static_cast<void>(unfinished.release());
     }
 
 private:

@@ -86,6 +86,7 @@ Task<std::string> Http1Connection::read_body() {
             changed_.notify();
         }
         const Time deadline = deadline_after(service_.settings.io_timeout);
+        free_buffer(inbox_);  // All of it has been decoded.
         reading_body_ = true;
         while (in_time && inbox_.empty() && input_ == Input::open) {
             in_time = co_await changed_.wait(deadline);

@@ -31,7 +31,9 @@ struct IoResult {
 class Descriptor {
 public:
     Descriptor() = default;
-    explicit Descriptor(UniqueFd fd) : fd_(std::move(fd)) {}
+    explicit Descriptor(UniqueFd fd) : fd_(std::move(fd)) {
+        if (fd_) fork_guard::add(fd_.get());
+    }
     Descriptor(Descriptor&&) noexcept = default;
     Descriptor& operator=(Descriptor&& other) noexcept;
     ~Descriptor() { release(); }

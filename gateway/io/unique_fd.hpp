@@ -7,6 +7,8 @@
 #include <system_error>
 #include <utility>
 
+#include "foregate/gateway/io/fork_guard.hpp"
+
 namespace foregate {
 
 /// Owns a file descriptor. Every one of ours is made with close-on-exec.
@@ -20,7 +22,9 @@ public:
         return *this;
     }
     ~UniqueFd() {
-        if (fd_ >= 0) ::close(fd_);
+        if (fd_ < 0) return;
+        fork_guard::remove(fd_);
+        ::close(fd_);
     }
 
     [[nodiscard]] int get() const { return fd_; }

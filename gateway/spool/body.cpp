@@ -5,13 +5,21 @@
 #include "foregate/gateway/io/pipe.hpp"
 
 namespace foregate {
+namespace {
+
+constexpr std::size_t tiny_body = 4096;
+
+}  // namespace
 
 bool Body::append(std::string_view bytes) {
     if (!file_) {
-        if (memory_.size() + bytes.size() <= spool_memory) {
+        const bool is_crowded = spool_->uploads_in_memory_ >= upload_memory;
+        if (memory_.size() + bytes.size() <= (is_crowded ? tiny_body : spool_memory)) {
             memory_ += bytes;
+            spool_->uploads_in_memory_ += bytes.size();
             return true;
         }
+        spool_->uploads_in_memory_ -= memory_.size();
         if (!file_.emplace(spool_).append(std::exchange(memory_, {}))) return false;
     }
     return file_->append(bytes);

@@ -11,6 +11,9 @@ namespace foregate {
 class Body {
 public:
     explicit Body(std::shared_ptr<Spool> spool) : spool_(std::move(spool)) {}
+    Body(const Body&) = delete;
+    Body& operator=(const Body&) = delete;
+    ~Body() { spool_->uploads_in_memory_ -= memory_.size(); }
 
     /// False if the spool has no room.
     [[nodiscard]] bool append(std::string_view bytes);

@@ -15,6 +15,9 @@ namespace foregate {
 /// The most of one body that waits in memory.
 inline constexpr std::size_t spool_memory = std::size_t{256} << 10;
 
+/// Once a worker's uploads hold this much memory, only tiny ones stay out of files.
+inline constexpr std::size_t upload_memory = std::size_t{32} << 20;
+
 /// A worker's disk space for bodies. Any thread may use it.
 class Spool {
 public:
@@ -25,6 +28,7 @@ public:
     void check_writable() const;
 
 private:
+    friend class Body;
     friend class SpoolFile;
 
     [[nodiscard]] UniqueFd make_file() const;
@@ -32,6 +36,7 @@ private:
     std::filesystem::path folder_;
     std::uint64_t capacity_;
     std::atomic<std::uint64_t> used_ = 0;
+    std::atomic<std::size_t> uploads_in_memory_ = 0;
     log::Throttle full_warning_;
 };
 

@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import os
 import sys
+import threading
 import traceback
 
 from foregate import _core
@@ -24,7 +25,10 @@ def report(error: BaseException) -> None:
 
 
 def finish() -> None:
-    """The part of Python's exit that waits for no thread."""
+    """Python's exit, but for the wait for every thread."""
+    # Executors stop here. Without that, multiprocessing's exit function waits for their children.
+    for stop in reversed(threading._threading_atexits):  # type: ignore[attr-defined]
+        stop()
     atexit._run_exitfuncs()
     _flush()
 

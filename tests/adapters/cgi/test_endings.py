@@ -45,6 +45,14 @@ def test_a_script_ends_with_a_worker_that_is_killed(site, script, marked):
         wait_for(lambda: not is_running(pid), "the script to end")
 
 
+def test_head_ends_an_endless_stream(site, script, marked):
+    script("stream", "mark stream; ok; while :; do echo more; sleep 0.05; done")
+    gateway = site()
+    assert gateway.request("HEAD", "/stream").status == 200
+    wait_until_reaped(marked("stream"))
+    assert "error" not in gateway.log
+
+
 def test_death_by_a_signal_is_a_visible_cut(site, script):
     script("die", "ok; echo part; kill -KILL $$")
     gateway = site()

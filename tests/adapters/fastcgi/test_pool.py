@@ -44,6 +44,26 @@ def test_a_connection_is_reused(serve, program, page, kind):
     wait_for(serves_on_the_same_sockets, "a kept connection")
 
 
+def test_an_idle_connection_is_closed(pool):
+    pid = pool(1).get("/").headers["X-Pid"]
+    wait_for(lambda: len(sockets_of(pid)) == 1, "only the listener to be left")
+
+
+def test_head_ends_an_endless_stream(pool):
+    gateway = pool(1)
+    assert gateway.request("HEAD", "/endless").status == 200
+    assert gateway.post("/", b"next").text == "next"
+
+
+def test_nothing_is_sent_to_a_worker_that_timed_out_until_it_is_free(pool, write, runs):
+    gateway = pool(1, "--timeout", 2, "--queue-timeout", 0.3)
+    assert gateway.get("/hold").status == 504
+    assert gateway.post("/refused", b"").status == 503
+    write("go", "")
+    wait_for(lambda: gateway.get("/after").status == 200, "the worker to come free")
+    assert runs() == ["/hold", "/after"]
+
+
 def test_check_finds_a_program_that_cannot_run(write):
     result = run_foregate("--check", "--pool", write("app.fcgi", "#!/bin/sh\n", mode=0o644))
     assert result.returncode == 3

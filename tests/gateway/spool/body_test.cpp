@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <list>
+
 #include "gateway/spool/spools.hpp"
 #include "protocols/pieces.hpp"
 
@@ -35,6 +37,22 @@ TEST(Body, OnlyWhatOutgrowsMemoryNeedsRoomInTheSpool) {
     Body body(spool_of(0));
     EXPECT_TRUE(body.append(patterned(spool_memory)));
     EXPECT_FALSE(body.append("a"));
+}
+
+TEST(BodyCrowd, OnlyTinyOnesStayInMemory) {
+    const auto spool = std::make_shared<Spool>(testing::TempDir(), spool_memory);
+    const auto stays_in_memory = [&](std::size_t size) {
+        Body body(spool);
+        return body.append(std::string(size, 'x')) && body.in_memory();
+    };
+    std::list<Body> crowd;
+    while (crowd.size() < upload_memory / spool_memory) {
+        ASSERT_TRUE(crowd.emplace_back(spool).append(std::string(spool_memory, 'x')));
+    }
+    EXPECT_TRUE(stays_in_memory(4096));
+    EXPECT_FALSE(stays_in_memory(4097));
+    crowd.pop_back();
+    EXPECT_TRUE(stays_in_memory(4097));
 }
 
 }  // namespace
