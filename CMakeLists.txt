@@ -1,8 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 project(foregate VERSION 0.1.0 LANGUAGES CXX)
 
-option(FOREGATE_PYTHON "Build the WSGI adapter and the Python module" ON)
+option(FOREGATE_PYTHON "Build the WSGI adapter, for the Python module and for embedding" ON)
+option(FOREGATE_IO_URING "Wait on io_uring, and not on epoll" OFF)
 option(FOREGATE_TESTS "Build the C++ tests" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -13,6 +18,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -fno-plt)
 
+include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/layer.cmake)
 
@@ -22,6 +28,7 @@ add_subdirectory(adapters)
 if(FOREGATE_PYTHON)
     add_subdirectory(python)
 endif()
+include(cmake/package.cmake)
 if(FOREGATE_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -12,17 +12,24 @@ foregate_layer(adapters
     upstream/balancer.cpp
     upstream/upstream.cpp)
 target_link_libraries(foregate_adapters PUBLIC foregate::gateway)
+set_target_properties(foregate_adapters PROPERTIES EXPORT_NAME foregate)
 
 if(FOREGATE_PYTHON)
-    add_library(foregate_wsgi STATIC
+    foregate_library(wsgi python
         wsgi/application.cpp
-        wsgi/call.cpp
+        wsgi/context.cpp
         wsgi/environ.cpp
+        wsgi/errors.cpp
         wsgi/file_wrapper.cpp
-        wsgi/handler.cpp
+        wsgi/host.cpp
         wsgi/input.cpp
         wsgi/response.cpp
-        wsgi/thread_pool.cpp)
-    add_library(foregate::wsgi ALIAS foregate_wsgi)
+        wsgi/values.cpp)
     target_link_libraries(foregate_wsgi PUBLIC foregate::adapters pybind11::pybind11 Python::Module)
+endif()
+if(FOREGATE_PYTHON AND TARGET Python::Python)
+    foregate_library(python python wsgi/interpreter.cpp)
+    target_link_libraries(foregate_python PUBLIC foregate::wsgi pybind11::embed)
+    # Its classes hold pybind11's, which are hidden.
+    target_compile_options(foregate_python INTERFACE -fvisibility=hidden)
 endif()

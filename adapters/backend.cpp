@@ -26,4 +26,17 @@ std::span<const Backend> backends() {
     return all;
 }
 
+std::shared_ptr<Handler> backend_handler(std::string_view name, Texts target,
+                                         BackendSettings settings) {
+    const auto backend = std::ranges::find(backends(), name, &Backend::name);
+    if (backend == backends().end()) throw SettingError(name, "there is no such backend");
+    if (backend->make == nullptr) throw SettingError(name, "it needs a wsgi::Interpreter");
+    if (target.empty() || (backend->target == Backend::Target::path && target.size() > 1)) {
+        throw SettingError(name, "it has ", target.size(), " targets");
+    }
+    return backend->make({.target = std::move(target),
+                          .base = std::filesystem::current_path(),
+                          .settings = std::move(settings)});
+}
+
 }  // namespace foregate

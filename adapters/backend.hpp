@@ -10,9 +10,9 @@ namespace foregate {
 
 /// The route settings that only some backends take.
 struct BackendSettings {
-    TextMap env;
+    TextMap env{};  // NOLINT(readability-redundant-member-init): as in ServerSettings
     unsigned processes = 0;
-    TextMap interpreters;
+    TextMap interpreters{};  // NOLINT(readability-redundant-member-init)
     unsigned connections = 0;
 };
 
@@ -56,5 +56,10 @@ struct Backend {
 };
 
 std::span<const Backend> backends();
+
+/// The handler that a route gets for the key `name`: "cgi", "pool" or "fastcgi". Relative paths
+/// start from the current folder. Throws SettingError.
+std::shared_ptr<Handler> backend_handler(std::string_view name, Texts target,
+                                         BackendSettings settings = {});
 
 }  // namespace foregate

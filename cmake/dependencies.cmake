@@ -1,7 +1,8 @@
 find_package(Threads REQUIRED)
 
 if(FOREGATE_PYTHON)
-    find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+    find_package(Python 3.11 COMPONENTS Interpreter Development.Module
+        OPTIONAL_COMPONENTS Development.Embed)
     if(NOT Python_Development.Module_FOUND)
         message(FATAL_ERROR "The headers of Python 3.11 or later are missing; install python3-dev")
     endif()
@@ -24,5 +25,12 @@ else()
     find_package(Boost 1.81 CONFIG)
     if(NOT Boost_FOUND)
         message(FATAL_ERROR "Boost 1.81 or later is missing; install libboost-dev")
+    endif()
+endif()
+
+if(FOREGATE_IO_URING)
+    find_library(URING_LIBRARY uring)
+    if(NOT URING_LIBRARY)
+        message(FATAL_ERROR "liburing is missing; install liburing-dev")
     endif()
 endif()

@@ -1,10 +1,21 @@
+# Makes the static library foregate::<name>, a part of the package's `component`.
+function(foregate_library name component)
+    add_library(foregate_${name} STATIC ${ARGN})
+    add_library(foregate::${name} ALIAS foregate_${name})
+    set_target_properties(foregate_${name} PROPERTIES EXPORT_NAME ${name})
+    target_compile_features(foregate_${name} PUBLIC cxx_std_20)
+    install(TARGETS foregate_${name} EXPORT foregate-${component}
+        INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+endfunction()
+
 # Makes the current folder a library whose headers are included as "foregate/<name>/...".
 # Only targets that link it can see them, so includes can point one way only.
 function(foregate_layer name)
     set(include_root "${PROJECT_BINARY_DIR}/include/${name}")
     file(MAKE_DIRECTORY "${include_root}/foregate")
     file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${include_root}/foregate/${name}" SYMBOLIC)
-    add_library(foregate_${name} STATIC ${ARGN})
-    add_library(foregate::${name} ALIAS foregate_${name})
-    target_include_directories(foregate_${name} PUBLIC "${include_root}")
+    foregate_library(${name} core ${ARGN})
+    target_include_directories(foregate_${name} PUBLIC "$<BUILD_INTERFACE:${include_root}>")
+    install(DIRECTORY ./ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/foregate/${name}"
+        FILES_MATCHING PATTERN "*.hpp")
 endfunction()

@@ -14,6 +14,8 @@ class Connection : public ListHook {
 public:
     /// The service has begun to drain: finish what has begun, and close.
     virtual void on_drain() = 0;
+    /// The time for that has passed: refuse the requests that are parked, and close.
+    virtual void on_drain_timeout() = 0;
 
 protected:
     ~Connection() = default;

@@ -1,5 +1,8 @@
 #include "foregate/gateway/exchange.hpp"
 
+#include <ranges>
+
+#include "foregate/gateway/io/at_exit.hpp"
 #include "foregate/gateway/io/loop.hpp"
 #include "foregate/gateway/log.hpp"
 
@@ -7,68 +10,84 @@ namespace foregate {
 namespace {
 
 constexpr std::size_t write_step = spool_memory / 4;
+constexpr unsigned max_redirects = 5;
+// A long poll may be woken in vain, and park again, many times.
+constexpr unsigned max_dispatches = 1000;
 
 const RouteSettings& no_route() {
     static const RouteSettings defaults;
     return defaults;
 }
 
+void check_body_size(std::uint64_t size, const RouteSettings& route) {
+    if (size > route.max_body) {
+        throw HttpError(413, "the request body is over ", route.max_body, " bytes");
+    }
+}
+
 }  // namespace
 
 Exchange::Exchange(std::shared_ptr<Request> request, Stream& stream,
                    const std::shared_ptr<Spool>& spool)
-    : request_(std::move(request)), stream_(&stream), spool_(spool), route_(&no_route()),
+    : request_(std::move(request)), stream_(&stream), route_(&no_route()), upload_(spool),
       outbox_(spool) {}
 
-void Exchange::start(Handler& handler) { task_ = run(handler); }
+void Exchange::start(Handler& handler) {
+    task_ = run(handler);
+    Loop::current().set_activity(nullptr);
+}
 
 Task<> Exchange::run(Handler& handler) {
+    const AtExit however_it_ends([this] { report_end(); });
     try {
         co_await handler.handle(*this);
         finish();
-    } catch (const HttpError& error) {
-        fail(error);
-    } catch (const std::exception& error) {
-        fail(HttpError(500, error.what()));
     } catch (...) {
-        fail(HttpError(500, "the handler threw something that is not a std::exception"));
+        fail(std::current_exception());
     }
     deadline_.cancel();
     changed_.notify();
 }
 
-void Exchange::set_route(const RouteSettings& route) {
-    route_ = &route;
-    check_body_size(request_->content_length.value_or(0));
+void Exchange::report_end() {
+    upload_.clear();
+    if (!observer_) return;
+    if (!failure_ && client_left()) failure_ = std::make_exception_ptr(ClientLeft());
+    if (!failure_ && state_ != State::complete) failure_ = std::make_exception_ptr(HttpError(503));
+    std::exchange(observer_, nullptr)->on_end(failure_);
 }
 
-void Exchange::check_body_size(std::uint64_t size) const {
-    if (size > route_->max_body) {
-        throw HttpError(413, "the request body is over ", route_->max_body, " bytes");
-    }
+void Exchange::set_observer(std::shared_ptr<Observer> observer) {
+    observer_ = std::move(observer);
+    observer_->on_output_taken(outbox_.taken());
+}
+
+void Exchange::set_route(const RouteSettings& route) {
+    route_ = &route;
+    check_body_size(request_->content_length.value_or(0), route);
 }
 
 Task<std::string_view> Exchange::read_body() {
-    if (!request_->has_body) co_return std::string_view();
+    if (!request_->has_body && !is_upgraded()) co_return std::string_view();
+    if (upload_.has_next()) co_return co_await upload_.next();
     if (stream_ == nullptr) throw HttpError(400, "the connection has ended");
     // A wait for the client is not the backend's time.
     if (phase_ == Phase::running) deadline_.cancel();
-    std::string().swap(body_piece_);  // The wait may be long.
-    body_piece_ = co_await stream_->read_body();
+    upload_.drop_piece();  // The wait may be long.
+    std::string bytes = co_await stream_->read_body();
     if (phase_ == Phase::running) restart_timeout();
-    check_body_size(bytes_read_ += body_piece_.size());
-    co_return body_piece_;
+    const std::string_view piece = upload_.pass(std::move(bytes));
+    if (!is_upgraded()) check_body_size(upload_.received(), *route_);
+    co_return piece;
 }
 
 Task<std::shared_ptr<const Body>> Exchange::spool_body() {
-    auto body = std::make_shared<Body>(spool_);
-    for (;;) {
+    while (!upload_.spooled()) {
         const std::string_view bytes = co_await read_body();
-        if (bytes.empty()) break;
-        if (!body->append(bytes)) throw HttpError(503, "the spool has no room for the upload");
+        co_await upload_.collect(bytes);
     }
-    if (request_->has_body) request_->content_length = body->size();
-    co_return body;
+    if (request_->has_body) request_->content_length = upload_.spooled()->size();
+    co_return upload_.spooled();
 }
 
 void Exchange::await_turn(std::shared_ptr<Ticket> ticket) {
@@ -87,6 +106,17 @@ void Exchange::await_backend(std::string_view backend) {
     phase_ = Phase::running;
     backend_ = backend;
     restart_timeout();
+}
+
+void Exchange::park() {
+    if (phase_ == Phase::aborted) return;
+    if (client_left()) {
+        cancel_handler_soon();
+    } else if (stream_ != nullptr) {  // Or the response is over, and the handler's time is short.
+        phase_ = Phase::parked;
+        deadline_.cancel();
+        if (client_ == Client::half_closed) on_half_close();
+    }
 }
 
 // `timeout` runs until the head. After that it runs only for a client that may be gone.
@@ -125,6 +155,12 @@ void Exchange::on_deadline() {
     cancel_handler();
 }
 
+// The caller may be part of what must be destroyed.
+void Exchange::cancel_handler_soon() {
+    phase_ = Phase::aborted;
+    deadline_.expire_at(Loop::current().now());
+}
+
 void Exchange::cancel_handler() {
     task_ = {};
     deadline_.cancel();
@@ -134,10 +170,30 @@ void Exchange::cancel_handler() {
 void Exchange::respond(ResponseHead head) {
     if (state_ != State::unanswered) return;
     head_ = std::move(head);
+    if (!edits_.empty() || !cookies_.empty()) apply_edits();
     state_ = State::streaming;
-    if (phase_ != Phase::aborted) phase_ = Phase::running;
+    if (phase_ < Phase::running) phase_ = Phase::running;
     if (!sends_body() || head_.content_length() == 0U) state_ = State::complete;
+    if (is_upgraded() && stream_ != nullptr) stream_->upgrade();
     publish();
+}
+
+void Exchange::upgrade(std::string_view protocol, ResponseHead head) {
+    head.switch_to(protocol, *request_);
+    respond(std::move(head));
+}
+
+// Each is used once, so that if one throws, the failure can still be sent.
+void Exchange::apply_edits() {
+    const auto edits = std::exchange(edits_, {});
+    const auto earlier = std::exchange(cookies_, {});
+    if (!earlier.empty()) {
+        const std::vector<std::string> later = head_.values("Set-Cookie");
+        head_.remove("Set-Cookie");
+        for (const std::string& cookie : earlier) head_.add("Set-Cookie", cookie);
+        for (const std::string& cookie : later) head_.add("Set-Cookie", cookie);
+    }
+    for (const auto& edit : edits | std::views::reverse) edit(head_);
 }
 
 bool Exchange::sends_body() const { return head_.allows_body() && request_->method != "HEAD"; }
@@ -191,6 +247,11 @@ void Exchange::publish() {
     if (stream_ != nullptr) stream_->on_output();
 }
 
+void Exchange::on_output_sent() {
+    changed_.notify();
+    if (observer_) observer_->on_output_taken(outbox_.taken());
+}
+
 void Exchange::finish() {
     if (state_ == State::unanswered) {
         fail(HttpError(500, "the handler returned without a response"));
@@ -230,32 +291,66 @@ void Exchange::respond_plainly(unsigned status, std::string_view detail) {
     if (wants_output()) state_ = outbox_.append(text) ? State::complete : State::cut;
 }
 
-void Exchange::fail(const HttpError& error) {
-    const std::string_view cause = error.what();
+void Exchange::fail(const std::exception_ptr& error) {
+    if (error == failure_) return;
+    if (!failure_ && wants_output()) failure_ = error;
+    const HttpError failure = as_http_error(error);
+    const std::string_view cause = failure.what();
     if (!cause.empty()) {
-        log::write(error.blames_client() ? log::Level::debug : log::Level::error,
+        log::write(failure.blames_client() ? log::Level::debug : log::Level::error,
                    ascii::concat(describe(*request_), ": ", cause));
     }
-    respond_plainly(error.status(), error.blames_client() ? cause : "");
+    try {
+        respond_plainly(failure.status(), failure.blames_client() ? cause : "");
+    } catch (...) {  // From a filter's edit, or for a status that is none.
+        fail(HttpError(500, as_http_error(std::current_exception()).what()));
+    }
 }
 
-void Exchange::abort(const HttpError& error) {
+void Exchange::abort(const std::exception_ptr& error) {
     fail(error);
-    phase_ = Phase::aborted;
-    deadline_.expire_at(Loop::current().now());  // The caller is part of what must be destroyed.
+    cancel_handler_soon();
 }
 
 void Exchange::redirect(std::string_view target) {
+    send_on(redirected_request(request_, target));
+    upload_.clear();
+    ++redirects_;
+}
+
+void Exchange::dispatch(std::string_view target, const ResponseHead& dropped) {
+    if (state_ != State::unanswered) {
+        throw std::logic_error("cannot dispatch: the response has begun");
+    }
+    std::shared_ptr<Request> request = dispatched_request(request_, target);
+    const std::uint64_t consumed = upload_.restart();
+    if (request->content_length) *request->content_length -= consumed;
+    std::ranges::move(dropped.values("Set-Cookie"), std::back_inserter(cookies_));
+    send_on(std::move(request));
+    redirects_ = 0;
+    ++dispatches_;
+}
+
+void Exchange::send_on(std::shared_ptr<Request> request) {
     if (client_left()) {
         state_ = State::cut;
     } else {
-        redirect_ = redirected_request(request_, target);
+        redirect_ = std::move(request);
     }
 }
 
 bool Exchange::follow_redirect() {
-    if (!redirect_) return false;
+    if (!redirect_ || state_ != State::unanswered) return false;
+    if (redirects_ > max_redirects) {
+        throw HttpError(502, "over ", max_redirects, " local redirects in a row; look for a ",
+                        "script whose Location leads back to itself");
+    }
+    if (dispatches_ > max_dispatches) {
+        throw HttpError(500, "over ", max_dispatches, " dispatches; look for a handler that ",
+                        "dispatches to itself");
+    }
     request_ = std::move(redirect_);
+    edits_.clear();
     phase_ = Phase::preparing;
     backend_ = "the app";
     deadline_.cancel();
@@ -268,6 +363,8 @@ Task<> Exchange::wait_for_departure() {
 
 void Exchange::on_half_close() {
     client_ = Client::half_closed;
+    if (is_parked() && is_upgraded()) phase_ = Phase::running;  // It is the end of the input.
+    if (is_parked() && wants_output()) stream_->close();
     if (state_ == State::streaming) restart_timeout();
     changed_.notify();  // A write that waits for this client stops the clock again.
 }
@@ -278,12 +375,13 @@ void Exchange::release(std::unique_ptr<Exchange> exchange) {
 
 Task<> Exchange::finish_alone(std::unique_ptr<Exchange> exchange) {
     Exchange& self = *exchange;
+    self.client_ = self.state_ == State::complete ? Client::served : Client::left;
     const bool never_ran =
         self.phase_ == Phase::queued && (!self.ticket_ || self.ticket_->withdraw());
     if (never_ran || self.phase_ == Phase::aborted) co_return;
+    if (self.is_parked() && self.client_left()) co_return;
 
     const Loop::Hold hold;
-    self.client_ = self.state_ == State::complete ? Client::served : Client::left;
     self.stream_ = nullptr;
     self.phase_ = Phase::running;
     self.outbox_.clear();

@@ -9,13 +9,15 @@
 namespace foregate {
 
 class Exchange;
+class ThreadPool;
 struct ServerSettings;
 
 /// What a handler learns of its server, and asks of it, before any worker is forked.
 struct Preparation {
     const ServerSettings& settings;
     const std::optional<Identity>& identity;
-    std::vector<Crew::Plan>& crews;  // Programs for the supervisor to keep running.
+    std::vector<Crew::Plan>& crews;              // Programs for the supervisor to keep running.
+    const std::shared_ptr<ThreadPool>& threads;  // For handlers that block.
 };
 
 /// A backend. One instance serves every loop of every worker, so what it changes while serving
@@ -35,6 +37,8 @@ public:
     virtual void prepare(const Preparation&) {}
     /// Called in each worker, as its final user, before it serves.
     virtual void start() {}
+    /// Called in each worker, once its loops have ended.
+    virtual void stop() {}
     /// Throws if it can tell, without serving, that it would fail. Only `--check` calls it.
     virtual void check() const {}
     /// Whether requests make it run programs, which root must not do by accident.

@@ -3,11 +3,10 @@
 #include <ranges>
 
 #include "foregate/gateway/exchange.hpp"
+#include "foregate/gateway/io/loop.hpp"
 
 namespace foregate {
 namespace {
-
-constexpr int max_redirects = 5;
 
 class Filtered final : public Handler {
 public:
@@ -61,11 +60,12 @@ Router::Router(std::vector<Route> routes) {
             throw SettingError("path", "two routes serve ", place,
                                "; give one of them another path or host");
         }
+        if (!route.handler) throw SettingError("path", "the route ", place, " has no handler");
         std::shared_ptr<Handler> chain = route.handler;
         for (const auto& filter : route.filters | std::views::reverse) {
             chain = std::make_shared<Filtered>(filter, chain);
         }
-        entries_.push_back({.route = std::move(route), .chain = std::move(chain)});
+        entries_.push_back({.route = std::move(route), .chain = std::move(chain), .place = place});
     }
     std::ranges::stable_sort(entries_, std::greater{}, [](const Entry& entry) {
         return std::pair(entry.route.settings.path.size(), !entry.route.settings.host.empty());
@@ -85,22 +85,20 @@ const Router::Entry* Router::match(const Request& request) const {
 }
 
 Task<> Router::handle(Exchange& exchange) {
-    for (int redirects = 0; redirects <= max_redirects; ++redirects) {
+    do {
         Request& request = exchange.request();
         const Entry* entry = match(request);
         if (request.target == "*") {  // OPTIONS about the server itself (RFC 9110 §9.3.7).
             exchange.respond(ResponseHead(200));
-        } else if (entry == nullptr) {
+        } else if (entry == nullptr || (entry->route.settings.internal && !request.origin)) {
             exchange.respond_plainly(404);
         } else {
             request.mount_size = entry->route.settings.path.size();
+            Loop::current().set_activity(entry->place.c_str());
             exchange.set_route(entry->route.settings);
             co_await entry->chain->handle(exchange);
         }
-        if (!exchange.follow_redirect()) co_return;
-    }
-    throw HttpError(502, "over ", max_redirects, " local redirects in a row; look for a script ",
-                    "whose Location leads back to itself");
+    } while (exchange.follow_redirect());
 }
 
 void Router::prepare(const Preparation& preparation) {
@@ -109,6 +107,10 @@ void Router::prepare(const Preparation& preparation) {
 
 void Router::start() {
     for (const Entry& entry : entries_) entry.route.handler->start();
+}
+
+void Router::stop() {
+    for (const Entry& entry : entries_) entry.route.handler->stop();
 }
 
 void Router::check() const {
@@ -123,8 +125,8 @@ bool Router::runs_programs() const {
 std::string Router::describe() const {
     std::string text;
     for (const Entry& entry : entries_) {
-        text += ascii::concat(text.empty() ? "" : ", ", place_of(entry.route.settings), " -> ",
-                              entry.route.description);
+        text +=
+            ascii::concat(text.empty() ? "" : ", ", entry.place, " -> ", entry.route.description);
     }
     return text;
 }

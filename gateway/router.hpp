@@ -11,14 +11,21 @@
 namespace foregate {
 
 struct Route {
+    using Filters = std::vector<std::shared_ptr<Filter>>;
+
+    Route(std::string path, std::shared_ptr<Handler> target, Filters before = {})
+        : Route(RouteSettings{.path = std::move(path)}, std::move(target), std::move(before)) {}
+    Route(RouteSettings values, std::shared_ptr<Handler> target, Filters before = {})
+        : settings(std::move(values)), handler(std::move(target)), filters(std::move(before)) {}
+
     RouteSettings settings;
     std::shared_ptr<Handler> handler;
-    std::vector<std::shared_ptr<Filter>> filters;  // The first sees a request first.
-    std::string description;                       // For the start-up line.
+    Filters filters;                      // The first sees a request first.
+    std::string description = "handler";  // For the start-up line.
 };
 
 /// Hands each request to the route with the longest matching prefix; of two as long, to the one
-/// that names the host. It also follows internal redirects, which so pass every filter again.
+/// that names the host. It also follows redirects and dispatches, which so pass filters again.
 class Router final : public Handler {
 public:
     /// Throws SettingError.
@@ -27,6 +34,7 @@ public:
     Task<> handle(Exchange& exchange) override;
     void prepare(const Preparation& preparation) override;
     void start() override;
+    void stop() override;
     void check() const override;
     [[nodiscard]] bool runs_programs() const override;
 
@@ -36,6 +44,7 @@ private:
     struct Entry {
         Route route;
         std::shared_ptr<Handler> chain;  // The handler within its filters.
+        std::string place;               // Its host and path, for the log.
     };
 
     [[nodiscard]] const Entry* match(const Request& request) const;

@@ -2,8 +2,11 @@
 
 #include <sys/prctl.h>
 
+#include <cstdio>
 #include <future>
 
+#include "foregate/gateway/io/at_exit.hpp"
+#include "foregate/gateway/io/thread_pool.hpp"
 #include "foregate/gateway/listener.hpp"
 #include "foregate/gateway/process/supervisor.hpp"
 #include "foregate/gateway/worker.hpp"
@@ -12,7 +15,7 @@ namespace foregate {
 namespace {
 
 // After graceful_timeout, a worker has this long to exit by itself.
-constexpr Duration exit_grace = 500ms;
+constexpr Duration exit_grace = 1500ms;
 
 std::string counted(unsigned count, std::string_view thing) {
     return ascii::concat(count, " ", thing, count == 1 ? "" : "s");
@@ -27,9 +30,13 @@ int status_of_failed_start(ExitStatus status) {
 
 }  // namespace
 
-pid_t Runtime::fork() { return checked(::fork(), "forking a worker"); }
+pid_t Runtime::fork() {
+    std::fflush(nullptr);  // Or the child would print it again.
+    return checked(::fork(), "forking a worker");
+}
 
 int Runtime::run_worker(const std::function<void()>& life) {
+    const AtExit flush([] { std::fflush(nullptr); });
     try {
         life();
         return 0;
@@ -52,10 +59,18 @@ public:
             throw SettingError("user", "scripts would run as root for the whole network; name a "
                                        "user such as www-data, or root if you mean it");
         }
-        router_.prepare({.settings = settings_, .identity = identity_, .crews = programs_});
+        if (settings_.threads == 0) throw SettingError("threads", "it must be 1 or more");
+        router_.prepare({.settings = settings_,
+                         .identity = identity_,
+                         .crews = programs_,
+                         .threads = threads_});
     }
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+    ~State() { end_worker(); }
 
     int run(Runtime& runtime) {
+        Loop::check_backend();
         const Signals signals{SIGTERM, SIGINT, SIGQUIT};
         listeners_.bind();
         Supervisor supervisor;
@@ -94,6 +109,7 @@ public:
         const Bell ready;  // Status 0 proves nothing: an import may end the process.
         Child child = fork(runtime, [&] {
             Spool(settings_.spool_dir, settings_.max_spool).check_writable();
+            Loop::check_backend();
             router_.check();
             router_.start();
             ready.ring();
@@ -106,6 +122,7 @@ public:
     }
 
     void start() {
+        Loop::check_backend();
         listeners_.bind();
         router_.start();
         if (!programs_.empty()) supervise_in_background();
@@ -116,14 +133,21 @@ public:
         if (worker_) {
             worker_->drain();
             worker_->join();
-            worker_.reset();
         }
+        end_worker();
         background_supervisor_ = {};
     }
 
     [[nodiscard]] const Listeners& listeners() const { return listeners_; }
 
 private:
+    void end_worker() {
+        if (!worker_) return;
+        worker_.reset();
+        router_.stop();
+        threads_->shut_down();
+    }
+
     void start_programs(Supervisor& supervisor) const {
         for (const Crew::Plan& program : programs_) supervisor.hire(program).replace_from_now_on();
     }
@@ -151,6 +175,8 @@ private:
         ready.ring();
         runtime.use_main_thread(worker.ended());
         worker.join();
+        router_.stop();
+        threads_->finish_chores();
     }
 
     // Pools stay up meanwhile, for the requests that remain. INT or QUIT cuts it short.
@@ -199,6 +225,8 @@ private:
 
     ServerSettings settings_;
     Router router_;
+    std::shared_ptr<ThreadPool> threads_ =
+        std::make_shared<ThreadPool>(settings_.threads, "foregate-app");
     TrustedProxies proxies_;
     std::optional<Identity> identity_;
     Listeners listeners_;
@@ -210,6 +238,11 @@ private:
 Server::Server(ServerSettings settings, std::vector<Route> routes)
     : state_(std::make_unique<State>(std::move(settings), std::move(routes))) {}
 Server::~Server() = default;
+
+int Server::run() {
+    Runtime plain;
+    return run(plain);
+}
 
 int Server::run(Runtime& runtime) { return state_->run(runtime); }
 int Server::check(Runtime& runtime) { return state_->check(runtime); }

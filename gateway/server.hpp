@@ -32,9 +32,11 @@ public:
     Server(ServerSettings settings, std::vector<Route> routes);
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
+    /// Cuts what start() began and stop() has not drained.
     ~Server();
 
     /// Supervises worker processes until a signal ends them, and returns the exit status.
+    int run();
     int run(Runtime& runtime);
     /// Does what a worker does before it serves, in a child, and returns that child's exit status.
     int check(Runtime& runtime);

@@ -51,8 +51,11 @@ struct Setting {
     std::string_view automatic_default = {};  // NOLINT(readability-redundant-member-init)
 };
 
+// Every field has an initializer, so that a designated list may leave it out without a warning.
+// NOLINTBEGIN(readability-redundant-member-init)
+
 struct ServerSettings {
-    Texts bind;
+    Texts bind{};
     std::string socket_mode = "666";
     unsigned workers = 0;
     unsigned threads = 16;
@@ -62,13 +65,13 @@ struct ServerSettings {
     Duration io_timeout = 60s;
     Duration graceful_timeout = 30s;
     unsigned max_connections = 0;
-    std::filesystem::path spool_dir;
+    std::filesystem::path spool_dir{};
     Bytes max_spool = 0;
     Texts forwarded_allow_ips{"127.0.0.0/8", "::1", "unix"};
     std::string log_level = "info";
-    std::string user;
-    std::string group;
-    std::filesystem::path chdir;
+    std::string user{};
+    std::string group{};
+    std::filesystem::path chdir{};
 };
 
 inline constexpr auto server_settings = [] {
@@ -80,7 +83,8 @@ inline constexpr auto server_settings = [] {
         {"socket_mode", &S::socket_mode, "Permissions of a Unix socket that we bind, in octal"},
         {"workers", &S::workers, "Worker processes", "1; $WEB_CONCURRENCY if that is set"},
         {"threads", &S::threads,
-         "Most Python threads in a worker, started on demand. With 1, apps run on the main thread"},
+         "Most threads for apps or blocking handlers in a worker, started on demand. With 1, apps "
+         "run on the main thread"},
         {"io_threads", &S::io_threads, "Event loops in a worker",
          "one for every 4 of the worker's share of the cores, from 1 to 4"},
         {"keep_alive", &S::keep_alive, "How long a connection may be idle between requests"},
@@ -106,11 +110,12 @@ inline constexpr auto server_settings = [] {
 
 struct RouteSettings {
     std::string path = "/";
-    std::string host;
+    std::string host{};
     Duration timeout = 60s;
     Duration queue_timeout = 30s;
     Bytes max_body = Bytes{1} << 30U;
     bool stream_body = false;
+    bool internal = false;
 };
 
 inline constexpr auto route_settings = [] {
@@ -127,8 +132,12 @@ inline constexpr auto route_settings = [] {
         {"stream_body", &S::stream_body,
          "Start the backend before the whole body has arrived. For CGI and FastCGI, a body "
          "without a length is still spooled"},
+        {"internal", &S::internal,
+         "Only a dispatch or a script's local Location reaches the route. Clients get 404"},
     });
 }();
+
+// NOLINTEND(readability-redundant-member-init)
 
 /// The cores that this process may run on.
 unsigned usable_cores();

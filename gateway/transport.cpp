@@ -7,14 +7,8 @@
 #include <sys/socket.h>
 
 namespace foregate {
-namespace {
 
 using namespace std::chrono_literals;
-
-// One call must not hold the loop for long, however fast the client.
-constexpr std::uint64_t max_sendfile = std::uint64_t{2} << 20;
-
-}  // namespace
 
 Task<> Transport::wait_for_reset() {
     for (;;) {
@@ -36,8 +30,7 @@ IoResult Transport::write(std::string_view bytes, bool more) const {
 
 IoResult Transport::write(const FileRange& range) const {
     auto offset = static_cast<off_t>(range.offset);
-    return IoResult::of(
-        ::sendfile(socket_.fd(), range.file->get(), &offset, std::min(range.size, max_sendfile)));
+    return IoResult::of(::sendfile(socket_.fd(), range.file->get(), &offset, range.size));
 }
 
 int Transport::unsent() const {

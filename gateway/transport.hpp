@@ -3,7 +3,7 @@
 #include <span>
 
 #include "foregate/gateway/io/descriptor.hpp"
-#include "foregate/gateway/spool/outbox.hpp"
+#include "foregate/gateway/io/file_range.hpp"
 
 namespace foregate {
 

@@ -1,9 +1,13 @@
 #include "foregate/gateway/worker.hpp"
 
 #include "foregate/gateway/http1/connection.hpp"
+#include "foregate/gateway/io/watchdog.hpp"
 
 namespace foregate {
 namespace {
+
+// For the refusals of parked requests to reach their clients.
+constexpr Duration refusal_time = 500ms;
 
 Task<> serve(Service& service, Arrival arrival) {
     const Loop::Hold hold;
@@ -19,6 +23,11 @@ Task<> drain_loop(Service& service) {
     Condition nothing;
     co_await nothing.wait(deadline_after(service.settings.graceful_timeout));
     log::warning("graceful_timeout has passed; the requests that remain are cut");
+    for (Connection& connection : service.connections) connection.on_drain_timeout();
+    for (const Time limit = deadline_after(refusal_time);
+         !service.connections.empty() && Loop::current().now() < limit;) {
+        co_await sleep_for(5ms);
+    }
     Loop::current().stop();
 }
 
@@ -42,13 +51,16 @@ Worker::Worker(const ServerSettings& settings, const TrustedProxies& proxies, Ha
         [this, sockets] { Loop::current().adopt(accept_until_drain(std::move(*sockets))); });
 
     const BlockedSignals blocked;  // They go to the host's threads, where Python expects them.
+    std::vector<const Loop*> loops;
     for (Reactor& reactor : reactors_) {
+        loops.push_back(&reactor.loop);
         reactor.thread = std::thread([this, &reactor] {
             ::pthread_setname_np(::pthread_self(), "foregate-io");
             reactor.loop.run();
             if (--running_loops_ == 0) ended_.request_stop();
         });
     }
+    watchdog_ = start_watchdog(std::move(loops));
 }
 
 Worker::~Worker() {

@@ -50,6 +50,7 @@ private:
     std::atomic<unsigned> running_loops_ = 0;
     std::stop_source ended_;
     std::list<Reactor> reactors_;
+    std::jthread watchdog_;
 
     // These belong to the first loop.
     std::list<Reactor>::iterator next_reactor_;

@@ -5,13 +5,26 @@
 
 #include "foregate/adapters/wsgi/application.hpp"
 #include "foregate/adapters/wsgi/gil.hpp"
-#include "foregate/adapters/wsgi/handler.hpp"
+#include "foregate/adapters/wsgi/host.hpp"
+#include "foregate/gateway/io/loop.hpp"
 #include "foregate/gateway/log.hpp"
-#include "runtime.hpp"
 #include "settings.hpp"
 
 namespace foregate::python {
 namespace {
+
+namespace py = pybind11;
+
+/// The package loads the apps, and so knows how to tell of one that fails.
+class PackageHost final : public wsgi::Host {
+public:
+    using Host::Host;
+
+private:
+    void report(const py::error_already_set& error) const override {
+        py::module_::import("foregate.apps").attr("report")(error.value());
+    }
+};
 
 class PythonServer {
 public:
@@ -19,8 +32,7 @@ public:
     PythonServer(const py::dict& values, const py::list& routes, bool embedded) {
         const ServerSettings settings = read_server_settings(values);
         const bool on_main_thread = settings.threads == 1 && !embedded;
-        threads_ = std::make_shared<wsgi::ThreadPool>(on_main_thread ? 0 : settings.threads);
-        runtime_.emplace(on_main_thread ? threads_.get() : nullptr);
+        host_ = std::make_unique<PackageHost>(on_main_thread ? 0 : settings.threads);
         std::vector<Route> made;
         for (const py::handle route : routes) made.push_back(make_route(route, settings));
         server_ = std::make_unique<Server>(settings, std::move(made));
@@ -30,10 +42,10 @@ public:
     ~PythonServer() { stop(); }  // NOLINT(bugprone-exception-escape)
 
     int run() {
-        return without_gil([&] { return server_->run(*runtime_); });
+        return without_gil([&] { return server_->run(*host_); });
     }
     int check() {
-        return without_gil([&] { return server_->check(*runtime_); });
+        return without_gil([&] { return server_->check(*host_); });
     }
 
     std::vector<std::string> start() {
@@ -47,12 +59,12 @@ public:
         // A fork of the host has none of the threads, and the sockets and pools are its parent's.
         if (starter_ != 0 && starter_ != ::getpid()) static_cast<void>(server_.release());
         if (!server_) return false;
-        if (threads_->owns_this_thread()) return true;
+        if (host_->threads().owns_this_thread()) return true;
         without_gil([&] {
             const std::scoped_lock lock(stop_mutex_);
             if (std::exchange(stopped_, true)) return;
             server_->stop();
-            threads_->shut_down();
+            host_->threads().shut_down();
         });
         server_.reset();
         return false;
@@ -68,12 +80,10 @@ private:
         const auto values = plan.attr("settings").cast<py::dict>();
         const auto name = plan.attr("backend").cast<std::string>();
         const Backend& backend = *std::ranges::find(backends(), name, &Backend::name);
-        Route route{.settings = read_route_settings(values),
-                    .handler = nullptr,
-                    .filters = {},
-                    .description = name + " " + plan.attr("label").cast<std::string>()};
+        Route route(read_route_settings(values), nullptr);
+        route.description = name + " " + plan.attr("label").cast<std::string>();
         if (backend.target == Backend::Target::app) {
-            route.handler = wsgi::make_handler(plan.attr("target"), threads_);
+            route.handler = host_->make_handler(plan.attr("target"));
             route.description += server.threads == 1
                                      ? " (1 thread)"
                                      : ascii::concat(" (up to ", server.threads, " threads)");
@@ -89,8 +99,7 @@ private:
         return route;
     }
 
-    std::shared_ptr<wsgi::ThreadPool> threads_;
-    std::optional<PythonRuntime> runtime_;
+    std::unique_ptr<PackageHost> host_;
     std::unique_ptr<Server> server_;
     pid_t starter_ = 0;
     std::mutex stop_mutex_;  // A second caller waits for the first.
@@ -106,10 +115,11 @@ PYBIND11_MODULE(_core, module) {
     namespace py = pybind11;
 
     module.attr("version") = FOREGATE_VERSION;
+    module.attr("io_backend") = Loop::backend();
     module.attr("EXIT_BAD_SETTING") = exit_bad_setting;
     module.attr("EXIT_FAILED_START") = exit_failed_start;
     py::register_exception<SettingError>(module, "SettingError", PyExc_ValueError);
-    wsgi::Application::bind_types(module);
+    wsgi::Application::bind(module);
     module.def("declare_settings", python::declare_settings);
     module.def("declare_backends", python::declare_backends);
     module.def("log_error", [](std::string_view message, std::string_view detail) {

@@ -15,6 +15,7 @@ add_executable(foregate_tests
     gateway/io/descriptor_test.cpp
     gateway/io/loop_test.cpp
     gateway/io/task_test.cpp
+    gateway/io/ticket_test.cpp
     gateway/io/timer_test.cpp
     gateway/process/child_test.cpp
     gateway/process/crew_test.cpp
@@ -26,7 +27,6 @@ add_executable(foregate_tests
     gateway/spool/body_test.cpp
     gateway/spool/outbox_test.cpp
     gateway/spool/spool_test.cpp
-    gateway/ticket_test.cpp
     protocols/ascii_test.cpp
     protocols/cgi/response_parser_test.cpp
     protocols/cgi/variables_test.cpp
@@ -39,5 +39,5 @@ add_executable(foregate_tests
     protocols/http1/request_parser_test.cpp
     protocols/http1/response_writer_test.cpp)
 target_include_directories(foregate_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(foregate_tests PRIVATE foregate::gateway GTest::gtest_main)
+target_link_libraries(foregate_tests PRIVATE foregate::adapters GTest::gtest_main)
 gtest_discover_tests(foregate_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 30)

@@ -53,7 +53,8 @@ public:
     [[nodiscard]] bool runs_programs() const override { return true; }
 
     Task<> handle(Exchange& exchange) override {
-        const files::Found found = locate(exchange.request());
+        std::optional<files::Found> reached = co_await files::walk(root_, exchange.request());
+        const files::Found found = as_script(std::move(reached));
         std::shared_ptr<const Body> body;
         if (must_spool(exchange)) body = co_await exchange.spool_body();
 
@@ -107,8 +108,7 @@ private:
         return nullptr;
     }
 
-    [[nodiscard]] files::Found locate(const Request& request) const {
-        std::optional<files::Found> found = files::walk(root_, request);
+    [[nodiscard]] files::Found as_script(std::optional<files::Found> found) const {
         const bool is_script =
             found && ((found->mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0 ||
                       interpreter_for(found->file) != nullptr || looks_like_script(found->file));

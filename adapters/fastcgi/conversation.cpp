@@ -12,9 +12,8 @@ Conversation::Conversation(Exchange& exchange, Descriptor& connection,
 
 Task<> Conversation::send(std::string records, const Body* body, std::string probe) {
     try {
-        std::string buffer;
         for (std::uint64_t offset = 0; body != nullptr && offset < body->size();) {
-            const std::string_view bytes = body->read(offset, buffer);
+            const std::string bytes = co_await body->fetch(offset);
             append_stdin(records, bytes);
             offset += bytes.size();
             if (offset == body->size()) break;

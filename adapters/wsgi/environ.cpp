@@ -1,6 +1,7 @@
 #include "foregate/adapters/wsgi/environ.hpp"
 
 #include "foregate/adapters/wsgi/file_wrapper.hpp"
+#include "foregate/adapters/wsgi/response.hpp"
 
 namespace foregate::wsgi {
 namespace {
@@ -35,6 +36,7 @@ EnvironMaker::EnvironMaker(const ServerSettings& settings) {
     raw_uri_ = declare("RAW_URI", "");
     url_scheme_ = declare("wsgi.url_scheme", "http");
     input_ = declare("wsgi.input", "");
+    start_response_ = declare(Response::key, "");
     for (std::size_t i = 0; i < variables_.size(); ++i) {
         variables_[i] = declare(cgi::variable_names[i]);
     }
@@ -53,7 +55,7 @@ EnvironMaker::Variable EnvironMaker::declare(std::string_view name,
     return variable;
 }
 
-py::dict EnvironMaker::make(const Request& request, py::handle input) {
+py::dict EnvironMaker::make(const Request& request, py::handle input, py::handle start_response) {
     auto made =
         py::reinterpret_steal<py::dict>(checked_object(PyDict_Copy(template_.ptr())).release());
     const auto set = [&](const Variable& variable, std::string_view text) {
@@ -66,6 +68,7 @@ py::dict EnvironMaker::make(const Request& request, py::handle input) {
     set(raw_uri_, request.target);
     set(url_scheme_, request.scheme());
     set_item(made, input_.key, input);
+    set_item(made, start_response_.key, start_response);
     cgi::for_each_joined_header(request, [&](std::string_view name, std::string_view value) {
         if (const py::handle key = key_of_header(name)) set_item(made, key, latin1(value));
     });

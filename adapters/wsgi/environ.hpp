@@ -14,7 +14,7 @@ class EnvironMaker {
 public:
     explicit EnvironMaker(const ServerSettings& settings);
 
-    py::dict make(const Request& request, py::handle input);
+    py::dict make(const Request& request, py::handle input, py::handle start_response);
 
 private:
     /// A key of the template, and the value that it has there.
@@ -35,6 +35,7 @@ private:
     Variable raw_uri_;
     Variable url_scheme_;
     Variable input_;
+    Variable start_response_;
     // The last name with each fingerprint. Clients choose the names, so it must not grow.
     std::array<Header, 256> headers_;
 };

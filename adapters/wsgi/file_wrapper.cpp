@@ -22,7 +22,7 @@ bool is_plain_file(py::object file) {
 }  // namespace
 
 void FileWrapper::bind_types(py::module_& module) {
-    py::class_<FileWrapper>(module, "FileWrapper")
+    py::class_<FileWrapper>(module, "FileWrapper", py::module_local())
         .def(py::init<py::object, py::ssize_t>(), py::arg("filelike"), py::arg("blksize") = 65536)
         .def_readonly("filelike", &FileWrapper::file)
         .def_readonly("blksize", &FileWrapper::block_size)

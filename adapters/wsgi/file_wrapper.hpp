@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "foregate/gateway/spool/outbox.hpp"
+#include "foregate/gateway/io/file_range.hpp"
 
 namespace foregate::wsgi {
 

@@ -1,5 +1,6 @@
 #include "foregate/adapters/wsgi/input.hpp"
 
+#include "foregate/adapters/wsgi/errors.hpp"
 #include "foregate/adapters/wsgi/gil.hpp"
 
 namespace foregate::wsgi {
@@ -8,61 +9,48 @@ namespace {
 /// The raw stream under a body that is read as it arrives.
 class StreamedBody {
 public:
-    explicit StreamedBody(std::shared_ptr<Call> call) : call_(std::move(call)) {}
+    explicit StreamedBody(std::shared_ptr<Channel> channel) : channel_(std::move(channel)) {}
 
     std::size_t read_into(const py::buffer& target) {
-        if (offset_ == piece_.size() && !ended_) fetch();
         const py::buffer_info space = target.request(true);
-        const std::size_t size = piece_.copy(static_cast<char*>(space.ptr),
-                                             static_cast<std::size_t>(space.size), offset_);
-        offset_ += size;
-        return size;
+        const std::string bytes = read(static_cast<std::size_t>(space.size));
+        return bytes.copy(static_cast<char*>(space.ptr), bytes.size());
     }
 
     /// io.BufferedReader would otherwise call a `read` that this lacks.
     py::bytes read_all() {
-        std::string all = piece_.substr(offset_);
-        while (!ended_) {
-            fetch();
-            all += piece_;
-        }
+        std::string all;
+        for (std::string piece = read(); !piece.empty(); piece = read()) all += piece;
         return all;
     }
 
-    [[nodiscard]] std::size_t tell() const { return fetched_ - (piece_.size() - offset_); }
+    [[nodiscard]] std::size_t tell() const { return position_; }
 
     bool closed = false;
 
 private:
-    void fetch() {
-        std::optional<std::string> piece;
-        {
+    std::string read(std::size_t most = std::string::npos) {
+        bool has_input = channel_->poll_input() != Channel::Input::awaited;
+        if (!has_input) {
             const WithoutGil release;
-            piece = call_->read_input();
+            has_input = channel_->wait_for_input();
         }
-        if (!piece) raise_abandoned();
-        piece_ = std::move(*piece);
-        fetched_ += piece_.size();
-        offset_ = 0;
-        ended_ = piece_.empty();
+        if (!has_input) raise_abandoned();
+        std::string bytes = channel_->take_input(most);
+        position_ += bytes.size();
+        return bytes;
     }
 
-    std::shared_ptr<Call> call_;
-    std::string piece_;
-    std::size_t offset_ = 0;
-    std::size_t fetched_ = 0;
-    bool ended_ = false;
+    std::shared_ptr<Channel> channel_;
+    std::size_t position_ = 0;
 };
+
+std::uint64_t position_of(py::handle file) { return file.attr("tell")().cast<std::uint64_t>(); }
 
 }  // namespace
 
-void raise_abandoned() {
-    py::set_error(PyExc_BrokenPipeError, "the request is over: its client has gone, or it failed");
-    throw py::error_already_set();
-}
-
 void InputMaker::bind_types(py::module_& module) {
-    py::class_<StreamedBody>(module, "_StreamedBody")
+    py::class_<StreamedBody>(module, "_StreamedBody", py::module_local())
         .def("readinto", &StreamedBody::read_into)
         .def("readall", &StreamedBody::read_all)
         .def("readable", [](const StreamedBody&) { return true; })
@@ -79,14 +67,30 @@ void InputMaker::bind_types(py::module_& module) {
         .def_readonly("closed", &StreamedBody::closed);
 }
 
-py::object InputMaker::make(const std::shared_ptr<Call>& call) const {
-    if (!call->request->has_body) return bytes_io_();
-    if (!call->body) return io_.attr("BufferedReader")(StreamedBody(call), spool_memory / 4);
-    if (call->body->in_memory()) {
+py::object InputMaker::make(const std::shared_ptr<Channel>& channel) const {
+    if (!channel->request->has_body) return bytes_io_();
+    const Body* body = channel->body.get();
+    if (body == nullptr) return io_.attr("BufferedReader")(StreamedBody(channel), spool_memory / 4);
+    if (body->in_memory()) {
         std::string unused;
-        return bytes_io_(py::bytes(call->body->read(0, unused)));
+        return bytes_io_(py::bytes(body->read(0, unused)));
     }
-    return io_.attr("open")(call->body->open().release(), "rb", spool_memory / 4);
+    return io_.attr("open")(body->open().release(), "rb", spool_memory / 4);
+}
+
+void InputMaker::leave(py::handle input, Call& call) {
+    const Body* body = call.channel().body.get();
+    if (!call.is_async()) {
+        // A reference cycle in the app would keep the spool's file, and its disk space, for long.
+        if (body != nullptr && !body->in_memory()) input.attr("close")();
+    } else if (input.attr("closed").cast<bool>()) {
+        return;
+    } else if (body != nullptr) {
+        call.set_body_read(std::min(position_of(input), body->size()));
+    } else {
+        const std::uint64_t buffered = position_of(input.attr("raw")) - position_of(input);
+        call.channel().return_input(input.attr("read")(buffered).cast<py::bytes>());
+    }
 }
 
 }  // namespace foregate::wsgi

@@ -2,7 +2,8 @@
 
 #include <pybind11/pybind11.h>
 
-#include "foregate/adapters/wsgi/call.hpp"
+#include "foregate/gateway/servlet/call.hpp"
+#include "foregate/gateway/servlet/channel.hpp"
 
 namespace foregate::wsgi {
 
@@ -13,14 +14,13 @@ class InputMaker {
 public:
     static void bind_types(py::module_& module);
 
-    [[nodiscard]] py::object make(const std::shared_ptr<Call>& call) const;
+    [[nodiscard]] py::object make(const std::shared_ptr<Channel>& channel) const;
+    /// The app is done with `input`. An async request reads on from where it stopped.
+    static void leave(py::handle input, Call& call);
 
 private:
     py::module_ io_ = py::module_::import("io");
     py::object bytes_io_ = io_.attr("BytesIO");
 };
-
-/// Raises BrokenPipeError.
-[[noreturn]] void raise_abandoned();
 
 }  // namespace foregate::wsgi

@@ -1,8 +1,10 @@
 #include "foregate/adapters/wsgi/response.hpp"
 
+#include "foregate/adapters/wsgi/context.hpp"
+#include "foregate/adapters/wsgi/errors.hpp"
 #include "foregate/adapters/wsgi/file_wrapper.hpp"
 #include "foregate/adapters/wsgi/gil.hpp"
-#include "foregate/adapters/wsgi/input.hpp"
+#include "foregate/adapters/wsgi/values.hpp"
 #include "foregate/protocols/http/error.hpp"
 
 namespace foregate::wsgi {
@@ -10,51 +12,6 @@ namespace {
 
 // An iterator written in C never enters the interpreter, which is what makes threads take turns.
 constexpr unsigned pieces_in_a_turn = 100'000;
-
-std::string type_name(py::handle object) { return Py_TYPE(object.ptr())->tp_name; }
-
-std::string_view latin1_of(py::handle text, std::string_view role) {
-    if (!PyUnicode_Check(text.ptr())) {
-        throw py::type_error(ascii::concat(role, " must be str, not ", type_name(text)));
-    }
-    if (PyUnicode_KIND(text.ptr()) != PyUnicode_1BYTE_KIND) {
-        throw py::value_error(ascii::concat(role, " must hold only Latin-1 characters"));
-    }
-    return {static_cast<const char*>(PyUnicode_DATA(text.ptr())),
-            static_cast<std::size_t>(PyUnicode_GET_LENGTH(text.ptr()))};
-}
-
-py::object as_sequence(py::handle items, const char* complaint) {
-    auto sequence = py::reinterpret_steal<py::object>(PySequence_Fast(items.ptr(), complaint));
-    if (!sequence) throw py::error_already_set();
-    return sequence;
-}
-
-std::span<PyObject*> items_of(py::handle sequence) {
-    return {PySequence_Fast_ITEMS(sequence.ptr()),
-            static_cast<std::size_t>(PySequence_Fast_GET_SIZE(sequence.ptr()))};
-}
-
-ResponseHead read_head(py::handle status, py::handle headers) {
-    static constexpr const char* complaint = "the headers must be a list of (name, value) tuples";
-    try {
-        ResponseHead head;
-        head.set_status(latin1_of(status, "the status"));
-        const py::object list = as_sequence(headers, complaint);
-        for (PyObject* header : items_of(list)) {
-            if (!PyTuple_Check(header) && !PyList_Check(header)) throw py::type_error(complaint);
-            const py::object pair = as_sequence(header, complaint);
-            const std::span<PyObject*> parts = items_of(pair);
-            if (parts.size() != 2) throw py::type_error(complaint);
-            head.add(latin1_of(parts[0], "a header's name"),
-                     latin1_of(parts[1], "a header's value"));
-        }
-        return head;
-    } catch (const BadResponse& error) {
-        PyErr_SetObject(PyExc_ValueError, py::bytes(error.what()).attr("decode")("latin-1").ptr());
-        throw py::error_already_set();
-    }
-}
 
 // The two callables use the C API: pybind11's dispatch would cost as much as the rest of a request.
 
@@ -95,20 +52,78 @@ PyObject* start_response(PyObject* capsule, PyObject* arguments, PyObject* keywo
     });
 }
 
+PyCFunction start_response_function() {
+    return reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(start_response));
+}
+
+// Middleware sees only the start of an async response, and must neither compress it nor answer 304.
+void hide_negotiation(py::handle variables) {
+    for (const py::handle name : py::list(py::reinterpret_borrow<py::object>(variables))) {
+        if (!PyUnicode_Check(name.ptr())) continue;
+        const auto text = name.cast<std::string_view>();
+        if (text == "HTTP_ACCEPT_ENCODING" || text.starts_with("HTTP_IF_")) {
+            variables.attr("pop")(name);
+        }
+    }
+}
+
+// What the framework said of the body that it saw is not true of the whole.
+void reopen(ResponseHead& head) {
+    for (const std::string& coding : head.values("Content-Encoding")) {
+        if (ascii::iequals(coding, "identity")) continue;
+        throw std::runtime_error(ascii::concat(
+            "after start_async the app set Content-Encoding: ", coding,
+            ", but later writes bypass its middleware; keep this view out of compression"));
+    }
+    for (const char* name : {"Content-Length", "ETag", "Last-Modified"}) head.remove(name);
+}
+
 }  // namespace
 
-std::pair<py::object, Response*> Response::make(std::shared_ptr<Call> call) {
-    static PyMethodDef method{
-        "start_response",
-        reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(start_response)),
-        METH_VARARGS | METH_KEYWORDS, nullptr};
-    auto* response = new Response(std::move(call));
+std::pair<py::object, Response*> Response::make(std::shared_ptr<Channel> channel) {
+    static PyMethodDef method{"start_response", start_response_function(),
+                              METH_VARARGS | METH_KEYWORDS, nullptr};
+    auto* response = new Response(std::move(channel));
     const py::capsule owner(response, nullptr, [](PyObject* capsule) {
         delete static_cast<Response*>(PyCapsule_GetPointer(capsule, nullptr));
     });
     auto callable = py::reinterpret_steal<py::object>(PyCFunction_New(&method, owner.ptr()));
     if (!callable) throw py::error_already_set();
     return {std::move(callable), response};
+}
+
+Response& Response::of(py::handle variables) {
+    if (!PyDict_Check(variables.ptr())) {
+        throw py::type_error("start_async takes the WSGI environ, such as request.environ, not " +
+                             type_name(variables));
+    }
+    PyObject* callable = PyDict_GetItemString(variables.ptr(), key);
+    if (callable == nullptr || !PyCFunction_Check(callable) ||
+        PyCFunction_GetFunction(callable) != start_response_function()) {
+        throw std::runtime_error("start_async needs a request that foregate is serving; this one "
+                                 "is from another server or a test client");
+    }
+    return *static_cast<Response*>(PyCapsule_GetPointer(PyCFunction_GetSelf(callable), nullptr));
+}
+
+void Response::begin(py::dict variables) {
+    if (const auto dispatcher = call_.context()) {
+        variables["foregate.context"] = context_ =
+            python_context(dispatcher, call_.channel().executor);
+    }
+    variables_ = std::move(variables);
+}
+
+py::object Response::start_async(py::handle variables, Duration timeout) {
+    if (state_ == State::ended) throw std::runtime_error("start_async came after the view's end");
+    context_ = python_context(call_.start_async(timeout), call_.channel().executor);
+    py::object context = context_;
+    // Middleware may have passed on a copy.
+    for (const py::object& each : {py::reinterpret_borrow<py::object>(variables), variables_}) {
+        hide_negotiation(each);
+        each["foregate.context"] = context;
+    }
+    return context;
 }
 
 void Response::start(py::handle status, py::handle headers, py::handle exc_info) {
@@ -125,48 +140,28 @@ void Response::start(py::handle status, py::handle headers, py::handle exc_info)
     state_ = State::head_held;
 }
 
-// The head goes with the first of anything else.
-void Response::tell(std::invocable<Call::News&> auto&& update) {
+void Response::hand_over_head() {
     if (state_ == State::unstarted) throw std::runtime_error("the app did not call start_response");
-    demand_ = call_->tell([&](Call::News& news) {
-        if (head_) news.head = std::exchange(head_, std::nullopt);
-        update(news);
-    });
-    state_ = std::max(state_, State::head_sent);
+    if (!head_) return;
+    if (call_.is_async() && head_->status() < 300) reopen(*head_);
+    call_.respond(std::move(*head_));
+    head_.reset();
+    state_ = State::head_sent;
 }
 
-void Response::send(py::handle piece) {
-    if (!PyBytes_Check(piece.ptr())) {
-        if (PyObject_CheckBuffer(piece.ptr()) == 0) {
-            throw py::type_error("a response's body must be bytes, not " + type_name(piece));
-        }
-        piece = PyBytes_FromObject(piece.ptr());
-    } else {
-        piece.inc_ref();
-    }
-    const auto bytes = py::reinterpret_steal<py::bytes>(piece);
-    if (!bytes) throw py::error_already_set();
-
-    auto rest = static_cast<std::string_view>(bytes);
-    if (bytes_left_) *bytes_left_ -= std::min<std::uint64_t>(*bytes_left_, rest.size());
-    while (!rest.empty() && demand_ == Call::Demand::open) {
-        bool full = false;
-        tell([&](Call::News& news) {
-            const std::string_view step = rest.substr(0, spool_memory - news.bytes.size());
-            news.bytes += step;
-            rest.remove_prefix(step.size());
-            full = news.bytes.size() == spool_memory;
-        });
-        if (!full) continue;
+void Response::send(std::string_view bytes) {
+    hand_over_head();
+    if (bytes_left_) *bytes_left_ -= std::min<std::uint64_t>(*bytes_left_, bytes.size());
+    do {
+        if (!call_.offer(bytes)) continue;
         const WithoutGil release;
-        call_->wait_until_taken();
-    }
+        call_.channel().wait_until_taken();
+    } while (!bytes.empty() && call_.wants_output());
 }
 
 void Response::write(py::handle bytes) {
     if (state_ == State::ended) raise_abandoned();
-    send(bytes);
-    tell([](Call::News&) {});
+    send(read_piece(bytes));
     if (has_no_client()) raise_abandoned();
 }
 
@@ -176,7 +171,8 @@ bool Response::send_file(py::handle body) {
     std::optional<FileRange> range = body.cast<const FileWrapper&>().rest();
     if (!range) return false;
     range->size = std::min(range->size, bytes_left_.value_or(range->size));
-    tell([&](Call::News& news) { news.file = std::move(*range); });
+    hand_over_head();
+    call_.send_file(std::move(*range));
     return true;
 }
 
@@ -197,25 +193,36 @@ void Response::send_body(py::handle body) {
         throw py::type_error("the app must return an iterable of bytes, such as [b\"text\"], not " +
                              type_name(body));
     }
-    if (send_file(body)) return;
-    if (PyList_CheckExact(body.ptr()) || PyTuple_CheckExact(body.ptr())) declare_length(body);
+    if (!call_.is_async()) {
+        if (send_file(body)) return;
+        if (PyList_CheckExact(body.ptr()) || PyTuple_CheckExact(body.ptr())) declare_length(body);
+    }
     const py::object pieces = call_app(PyObject_GetIter, body.ptr());
     unsigned count = 0;
     while (const py::object piece = call_app(PyIter_Next, pieces.ptr())) {
-        send(piece);
-        if (demand_ != Call::Demand::open || has_no_client()) break;
+        const py::bytes bytes = read_piece(piece);
+        if (const std::string_view view = bytes; !view.empty()) {
+            if (state_ == State::head_sent && !call_.wants_output()) break;
+            send(view);
+        }
+        if (has_no_client()) break;
         if (++count % pieces_in_a_turn == 0) const WithoutGil others_turn;
     }
-    if (state_ == State::unstarted) throw std::runtime_error("the app did not call start_response");
+    hand_over_head();
 }
 
-void Response::end(Call::Ending ending, bool thread_is_done) {
-    if (ending == Call::Ending::failed) head_.reset();
+void Response::on_exception(const py::error_already_set& error) const {
+    if (context_ && state_ != State::ended) record_error(context_, error);
+}
+
+void Response::end_body(bool whole) {
     state_ = State::ended;
-    tell([&](Call::News& news) {
-        news.ending = std::max(news.ending, ending);
-        news.thread_is_done = thread_is_done;
-    });
+    if (!whole) failure_ = std::make_exception_ptr(HttpError(500));  // Its cause has been logged.
+}
+
+void Response::finish() {
+    call_.finish(failure_);
+    variables_ = context_ = py::object();
 }
 
 }  // namespace foregate::wsgi

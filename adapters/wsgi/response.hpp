@@ -2,7 +2,8 @@
 
 #include <pybind11/pybind11.h>
 
-#include "foregate/adapters/wsgi/call.hpp"
+#include "foregate/gateway/servlet/call.hpp"
+#include "foregate/gateway/servlet/channel.hpp"
 
 namespace foregate::wsgi {
 
@@ -12,36 +13,54 @@ namespace py = pybind11;
 /// `start_response` or `write` for longer than the request. It needs the GIL.
 class Response {
 public:
+    /// The key of `environ` that leads to it.
+    static constexpr const char* key = "foregate.start_response";
+
     /// Returns `start_response`, and the response that lives as long as it does.
-    static std::pair<py::object, Response*> make(std::shared_ptr<Call> call);
+    static std::pair<py::object, Response*> make(std::shared_ptr<Channel> channel);
+    /// The one that `variables`, an `environ`, was made for.
+    static Response& of(py::handle variables);
+
+    // ---- For the app ----
 
     void start(py::handle status, py::handle headers, py::handle exc_info);
     /// The `write` callable.
     void write(py::handle bytes);
+    /// Returns the foregate.AsyncContext.
+    py::object start_async(py::handle variables, Duration timeout);
+
+    // ---- For the server, in this order ----
+
+    void begin(py::dict variables);
     /// Sends what the app returned, for as long as the client wants it.
     void send_body(py::handle body);
-    /// `thread_is_done` is false if `close()` is still to come, which the client need not wait for.
-    void end(Call::Ending ending, bool thread_is_done);
+    void on_exception(const py::error_already_set& error) const;
+    void end_body(bool whole);
+    void finish();
 
+    [[nodiscard]] Call& call() { return call_; }
+    [[nodiscard]] const std::exception_ptr& failure() const { return failure_; }
     [[nodiscard]] bool has_no_client() const {
-        return call_->demand() >= Call::Demand::client_left;
+        return call_.channel().demand() >= Channel::Demand::client_left;
     }
 
 private:
     enum class State : std::uint8_t { unstarted, head_held, head_sent, ended };
 
-    explicit Response(std::shared_ptr<Call> call) : call_(std::move(call)) {}
+    explicit Response(std::shared_ptr<Channel> channel) : call_(std::move(channel)) {}
 
-    void send(py::handle piece);
+    void send(std::string_view bytes);
     void declare_length(py::handle pieces);
     bool send_file(py::handle body);
-    void tell(std::invocable<Call::News&> auto&& update);
+    void hand_over_head();
 
-    std::shared_ptr<Call> call_;
+    Call call_;
+    py::object variables_;  // Until finish(), as it refers back to this.
+    py::object context_;
     std::optional<ResponseHead> head_;
     std::optional<std::uint64_t> bytes_left_;  // If the head declares a length.
+    std::exception_ptr failure_;
     State state_ = State::unstarted;
-    Call::Demand demand_ = Call::Demand::open;
 };
 
 }  // namespace foregate::wsgi

@@ -10,6 +10,8 @@ namespace {
 constexpr Duration first_request_grace = 1s;
 constexpr Duration linger_silence = 2s;
 constexpr Duration linger_total = 30s;
+// One call must not hold the loop for long, however fast the client.
+constexpr std::uint64_t max_sendfile = std::uint64_t{2} << 20;
 
 /// Answers a request whose head was refused.
 class Refusal final : public Handler {
@@ -30,6 +32,14 @@ Http1Connection::Http1Connection(Service& service, UniqueFd socket, Endpoint cli
     : service_(service), transport_(std::move(socket)), client_(std::move(client)),
       server_(std::move(server)) {
     service.connections.push_back(*this);
+}
+
+void Http1Connection::on_drain_timeout() {
+    if (exchange_ && exchange_->is_parked()) {
+        exchange_->abort(HttpError(503));
+    } else {
+        close();
+    }
 }
 
 // ---- Input ----
@@ -76,22 +86,25 @@ std::string Http1Connection::decode_buffered_body() {
 }
 
 Task<std::string> Http1Connection::read_body() {
+    // Another protocol ends with the stream, and has its own idea of a stall.
+    const bool is_upgraded = exchange_->is_upgraded();
     for (bool in_time = true;;) {
         std::string bytes = decode_buffered_body();
         if (!bytes.empty() || body_.done()) co_return bytes;
+        if (is_upgraded && input_ == Input::ended) co_return bytes;
         if (input_ != Input::open) throw HttpError(400, "the request body was cut short");
         if (!in_time) throw HttpError(408, "the request body stalled");
         if (continue_ == Continue::expected) {
             continue_ = Continue::due;
             changed_.notify();
         }
-        const Time deadline = deadline_after(service_.settings.io_timeout);
+        const Time deadline = is_upgraded ? never : deadline_after(service_.settings.io_timeout);
         free_buffer(inbox_);  // All of it has been decoded.
-        reading_body_ = true;
+        ListHook reading;
+        readers_.push_back(reading);
         while (in_time && inbox_.empty() && input_ == Input::open) {
             in_time = co_await changed_.wait(deadline);
         }
-        reading_body_ = false;
     }
 }
 
@@ -113,9 +126,11 @@ Task<> Http1Connection::run() {
         next = co_await serve_request(first ? deadline : deadline_after(settings.head_timeout));
         // A handler that still awaits the body must not outlive this stream, nor take its end for
         // the body's.
-        if (reading_body_) exchange_->abort(HttpError(400, "the request body was cut short"));
+        if (!readers_.empty()) {
+            exchange_->abort(HttpError(400, "the request body was cut short"));
+            readers_.clear();
+        }
         Exchange::release(std::move(exchange_));
-        reading_body_ = false;
         // Pipelined requests that never wait would otherwise keep the loop to themselves.
         if (!inbox_.empty()) co_await Loop::current().yield();
     }
@@ -239,6 +254,7 @@ Task<Http1Connection::Next> Http1Connection::send_response(bool keep_alive) {
             co_await send(out);
         } else if (!ended && outbox.empty() && input_ != Input::failed) {
             free_buffer(out);
+            outbox.shrink();
             co_await changed_.wait();
         }
     }
@@ -267,7 +283,10 @@ Task<> Http1Connection::send(std::string& bytes, bool more) {
 
 Task<> Http1Connection::send_file(FileRange range) {
     while (range.size > 0 && input_ != Input::failed) {
-        const IoResult result = transport_.write(range);
+        FileRange step = range;
+        step.size = std::min(range.size, max_sendfile);
+        co_await page_in(step);
+        const IoResult result = transport_.write(step);
         range.offset += result.size;
         range.size -= result.size;
         if (result.ended()) {

@@ -19,6 +19,7 @@ public:
     /// Serves requests until the connection should close.
     Task<> run();
     void on_drain() override { changed_.notify(); }
+    void on_drain_timeout() override;
 
 private:
     enum class Input : std::uint8_t { open, ended, failed };
@@ -27,6 +28,8 @@ private:
 
     void on_output() override { changed_.notify(); }
     Task<std::string> read_body() override;
+    void upgrade() override { body_ = http1::BodyDecoder::of_length(UINT64_MAX); }
+    void close() override { end_input(Input::failed); }
 
     Task<> receive();
     Task<> wait_for_reset();
@@ -55,7 +58,7 @@ private:
     http1::BodyDecoder body_;
     Input input_ = Input::open;
     Continue continue_ = Continue::none;
-    bool reading_body_ = false;
+    List<ListHook> readers_;  // Those waiting in read_body(). One that is cancelled leaves it.
     Condition changed_;
     Condition inbox_has_room_;
     std::unique_ptr<Exchange> exchange_;

@@ -13,6 +13,7 @@ Condition::Wait::Wait(Condition& condition, Time deadline)
 
 void Condition::Wait::await_suspend(std::coroutine_handle<> waiting) {
     task = waiting;
+    activity = Loop::current().activity();
     condition_.waiters_.push_back(*this);
     if (deadline_ != never) timer_.expire_at(deadline_);
 }

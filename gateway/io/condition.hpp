@@ -10,6 +10,7 @@ namespace foregate {
 /// A suspended task: on a Condition's list, and then on its loop's.
 struct Waiter : ListHook {
     std::coroutine_handle<> task;
+    const char* activity = nullptr;  // What its loop was doing when it was suspended.
 };
 
 /// A condition variable for the tasks of one loop: check the state, wait, and check again.

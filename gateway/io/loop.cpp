@@ -4,10 +4,10 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <boost/asio/thread_pool.hpp>
 #include <boost/intrusive/set.hpp>
 #include <csignal>
 
+#include "foregate/gateway/io/thread_pool.hpp"
 #include "foregate/gateway/log.hpp"
 
 namespace foregate {
@@ -22,7 +22,7 @@ struct Loop::State {
     asio::steady_timer alarm{*context};
     Time alarm_time = never;
     boost::intrusive::multiset<Timer, boost::intrusive::constant_time_size<false>> timers;
-    std::optional<asio::thread_pool> blocking_pool;
+    std::shared_ptr<ThreadPool> blocking_pool = std::make_shared<ThreadPool>(4, "foregate-wait");
 };
 
 void detail::report_lost_exception(const std::exception_ptr& error) noexcept {
@@ -37,7 +37,9 @@ void detail::report_lost_exception(const std::exception_ptr& error) noexcept {
 }
 
 Time deadline_after(Duration timeout) {
-    return timeout == Duration::zero() ? never : Loop::current().now() + timeout;
+    if (timeout == Duration::zero()) return never;
+    const Time now = Loop::current().now();
+    return timeout >= never - now ? never : now + timeout;
 }
 
 void Timer::expire_at(Time deadline) {
@@ -53,7 +55,26 @@ void Loop::Remote::post(std::function<void()> work) const {
 }
 
 Loop::Loop() : state_(std::make_unique<State>()), scratch_(std::size_t{64} << 10) {}
-Loop::~Loop() = default;
+Loop::~Loop() { state_->blocking_pool->shut_down(); }
+
+#ifdef BOOST_ASIO_HAS_IO_URING
+std::string_view Loop::backend() { return "io_uring"; }
+
+void Loop::check_backend() {
+    io_uring ring{};
+    if (const int result = ::io_uring_queue_init(1, &ring, 0); result < 0) {
+        throw std::runtime_error(ascii::concat(
+            "this build waits on io_uring, which the kernel refuses (",
+            std::generic_category().message(-result),
+            "); allow it in the seccomp profile and set kernel.io_uring_disabled=0, or build "
+            "without FOREGATE_IO_URING"));
+    }
+    ::io_uring_queue_exit(&ring);
+}
+#else
+std::string_view Loop::backend() { return "epoll"; }
+void Loop::check_backend() {}
+#endif
 
 void Loop::run() {
     // A write to a closed pipe or socket is an error code here, whatever the host program wants.
@@ -65,11 +86,18 @@ void Loop::run() {
     running = this;
     const auto work = asio::make_work_guard(context());
     context().run();
+    // What is destroyed may call listeners, which may leave more behind.
+    while (!adopted_.empty() || !locals_.empty()) {
+        cancel_tasks();
+        const auto destroyed = std::exchange(locals_, {});
+    }
+    running = nullptr;
+}
+
+void Loop::cancel_tasks() {
     while (!adopted_.empty()) {
         Task<>::Handle::from_promise(static_cast<Task<>::promise_type&>(adopted_.back())).destroy();
     }
-    locals_.clear();
-    running = nullptr;
 }
 
 void Loop::stop() { state_->context->stop(); }
@@ -104,24 +132,26 @@ Task<> Loop::run_blocking(std::function<void()> work) {
         std::exception_ptr error;
     };
     const auto progress = std::make_shared<Progress>();
-    if (!state_->blocking_pool) state_->blocking_pool.emplace(2);
-    asio::post(*state_->blocking_pool,
-               [work = std::move(work), loop = remote(), waiting = std::weak_ptr(progress)] {
-                   std::exception_ptr error;
-                   try {
-                       work();
-                   } catch (...) {
-                       error = std::current_exception();
-                   }
-                   loop.post([waiting, error] {
-                       if (const auto awaited = waiting.lock()) {
-                           awaited->error = error;
-                           awaited->finished.notify();
-                       }
-                   });
-               });
+    run_aside([work = std::move(work), loop = remote(), waiting = std::weak_ptr(progress)] {
+        std::exception_ptr error;
+        try {
+            work();
+        } catch (...) {
+            error = std::current_exception();
+        }
+        loop.post([waiting, error] {
+            if (const auto awaited = waiting.lock()) {
+                awaited->error = error;
+                awaited->finished.notify();
+            }
+        });
+    });
     co_await progress->finished.wait();
     if (progress->error) std::rethrow_exception(progress->error);
+}
+
+void Loop::run_aside(std::function<void()> work) {
+    state_->blocking_pool->execute(std::move(work));
 }
 
 Loop::Remote Loop::remote() const {
@@ -135,9 +165,11 @@ asio::io_context& Loop::context() const { return *state_->context; }
 void Loop::resume_ready_tasks() {
     while (!ready_.empty()) {
         const std::coroutine_handle<> task = ready_.front().task;
+        set_activity(ready_.front().activity);
         ready_.pop_front();
         task.resume();
     }
+    set_activity(nullptr);
 }
 
 void Loop::add_timer(Timer& timer) {

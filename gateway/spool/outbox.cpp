@@ -43,6 +43,7 @@ FileRange Outbox::take_file() {
     FileRange range = std::move(files_.front());
     files_.pop_front();
     file_bytes_ -= range.size;
+    taken_ += range.size;
     return range;
 }
 

@@ -3,16 +3,10 @@
 #include <list>
 #include <string>
 
+#include "foregate/gateway/io/file_range.hpp"
 #include "foregate/gateway/spool/spool.hpp"
 
 namespace foregate {
-
-/// Part of an open file, to be sent without being read.
-struct FileRange {
-    std::shared_ptr<const UniqueFd> file;
-    std::uint64_t offset = 0;
-    std::uint64_t size = 0;
-};
 
 /// The response body that a backend has produced and its client has yet to take: bytes in memory,
 /// and after them ranges of files.
@@ -29,10 +23,17 @@ public:
 
     [[nodiscard]] bool empty() const { return memory_.empty() && files_.empty(); }
     [[nodiscard]] std::uint64_t size() const { return memory_.size() + file_bytes_; }
+    /// How many bytes have been taken out, in all.
+    [[nodiscard]] std::uint64_t taken() const { return taken_; }
 
     /// What comes first. If it is empty, take_file() does.
     [[nodiscard]] std::string_view memory() const { return memory_; }
-    void drop_memory() { memory_.clear(); }
+    void drop_memory() {
+        taken_ += memory_.size();
+        memory_.clear();
+    }
+    /// Frees the room that it no longer uses.
+    void shrink() { memory_.shrink_to_fit(); }
     FileRange take_file();
     void clear();
 
@@ -43,6 +44,7 @@ private:
     std::string memory_;
     std::list<FileRange> files_;
     std::uint64_t file_bytes_ = 0;
+    std::uint64_t taken_ = 0;
     std::weak_ptr<SpoolFile> newest_spill_;  // Its ranges own it, so it goes once they are sent.
 };
 

@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 
+#include "foregate/gateway/io/loop.hpp"
+
 namespace foregate {
 
 UniqueFd Spool::make_file() const {
@@ -19,6 +21,15 @@ UniqueFd Spool::make_file() const {
 }
 
 void Spool::check_writable() const { const UniqueFd trial = make_file(); }
+
+SpoolFile::~SpoolFile() {
+    spool_->used_ -= size_;
+    // Closing it frees its pages and blocks, which takes a tenth of a second for each gigabyte.
+    constexpr std::uint64_t slow_to_close = std::uint64_t{16} << 20;
+    if (size_ >= slow_to_close && Loop::is_this_thread()) {
+        Loop::current().run_aside([closed = std::make_shared<UniqueFd>(std::move(fd_))] {});
+    }
+}
 
 bool SpoolFile::append(std::string_view bytes) {
     std::string cause = "it holds max_spool bytes; raise max_spool";

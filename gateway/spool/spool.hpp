@@ -46,7 +46,7 @@ public:
     explicit SpoolFile(std::shared_ptr<Spool> spool) : spool_(std::move(spool)) {}
     SpoolFile(const SpoolFile&) = delete;
     SpoolFile& operator=(const SpoolFile&) = delete;
-    ~SpoolFile() { spool_->used_ -= size_; }
+    ~SpoolFile();
 
     /// Appends all of `bytes`, or none if the spool or the disk is full.
     [[nodiscard]] bool append(std::string_view bytes);

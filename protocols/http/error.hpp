@@ -23,6 +23,19 @@ private:
     unsigned status_;
 };
 
+/// Any exception but an HttpError is a 500.
+inline HttpError as_http_error(const std::exception_ptr& error) {
+    try {
+        std::rethrow_exception(error);
+    } catch (const HttpError& known) {
+        return known;
+    } catch (const std::exception& other) {
+        return HttpError(500, other.what());
+    } catch (...) {
+        return HttpError(500, "what was thrown is not a std::exception");
+    }
+}
+
 /// A backend's output breaks its protocol. The adapter adds the backend's name.
 class BadResponse : public std::runtime_error {
 public:

@@ -10,6 +10,21 @@ std::string_view without_port(std::string_view authority) {
     return authority.substr(0, authority.find(':'));
 }
 
+std::shared_ptr<Request> retargeted(std::shared_ptr<const Request> origin, std::string target) {
+    auto request = std::make_shared<Request>();
+    request->storage = std::move(target);
+    request->set_target(request->storage);
+    request->method = origin->method;
+    request->host = origin->host;
+    request->secure = origin->secure;
+    request->version = origin->version;
+    request->client = origin->client;
+    request->server = origin->server;
+    request->fields = origin->fields;
+    request->origin = origin->origin ? origin->origin : std::move(origin);
+    return request;
+}
+
 }  // namespace
 
 void Request::set_target(std::string_view origin_form) {
@@ -27,6 +42,16 @@ std::optional<std::string_view> Request::header(std::string_view name) const {
     return std::nullopt;
 }
 
+bool Request::lists(std::string_view name, std::string_view item) const {
+    for (const Field& field : fields) {
+        if (!ascii::iequals(field.name, name)) continue;
+        for (std::string_view rest = field.value; !rest.empty();) {
+            if (ascii::iequals(ascii::trim(ascii::take_until(rest, ',')), item)) return true;
+        }
+    }
+    return false;
+}
+
 std::string_view Request::host_name() const { return without_port(host); }
 
 bool Request::is_idempotent() const {  // RFC 9110 §9.2.2
@@ -36,22 +61,37 @@ bool Request::is_idempotent() const {  // RFC 9110 §9.2.2
 
 std::shared_ptr<Request> redirected_request(std::shared_ptr<const Request> origin,
                                             std::string_view target) {
-    auto request = std::make_shared<Request>();
-    request->storage = target;
-    request->set_target(request->storage);
-    request->method = origin->method == "HEAD" ? "HEAD" : "GET";
-    request->host = origin->host;
-    request->secure = origin->secure;
-    request->version = origin->version;
-    request->client = origin->client;
-    request->server = origin->server;
-    for (const Field& field : origin->fields) {
-        const bool describes_body =
-            ascii::istarts_with(field.name, "Content-") || ascii::iequals(field.name, "Expect");
-        if (!describes_body) request->fields.push_back(field);
-    }
-    request->origin = std::move(origin);
+    std::shared_ptr<Request> request = retargeted(std::move(origin), std::string(target));
+    request->method = request->method == "HEAD" ? "HEAD" : "GET";
+    std::erase_if(request->fields, [](const Field& field) {
+        return ascii::istarts_with(field.name, "Content-") || ascii::iequals(field.name, "Expect");
+    });
     return request;
+}
+
+std::shared_ptr<Request> dispatched_request(const std::shared_ptr<const Request>& origin,
+                                            std::string_view target) {
+    check_dispatch_target(target);
+    const bool keeps_query = !origin->query.empty() && target.find('?') == std::string_view::npos;
+    std::shared_ptr<Request> request = retargeted(
+        origin, keeps_query ? ascii::concat(target, "?", origin->query) : std::string(target));
+    request->has_body = origin->has_body;
+    request->content_length = origin->content_length;
+    return request;
+}
+
+void check_dispatch_target(std::string_view target) {
+    const auto refuse = [&](std::string_view cause) {
+        throw std::invalid_argument(
+            ascii::concat("cannot dispatch to \"", target.substr(0, 200), "\": ", cause));
+    };
+    if (!target.starts_with('/')) refuse("write a path from the root, such as /done");
+    if (std::ranges::any_of(target, ascii::is_control)) refuse("it holds a control character");
+    try {
+        Request().set_target(target);
+    } catch (const HttpError& error) {
+        refuse(error.what());
+    }
 }
 
 std::string describe(const Request& request) {

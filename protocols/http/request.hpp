@@ -36,6 +36,8 @@ struct Request {
 
     /// The first value of a header, whatever its letter case.
     [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const;
+    /// Whether a header that is a list, such as Connection, has `item` in any letter case.
+    [[nodiscard]] bool lists(std::string_view name, std::string_view item) const;
     /// `host` without its port.
     [[nodiscard]] std::string_view host_name() const;
     [[nodiscard]] std::string_view protocol() const {
@@ -47,7 +49,7 @@ struct Request {
     [[nodiscard]] bool is_idempotent() const;
 
     std::string storage;
-    std::shared_ptr<const Request> origin;  // What an internal redirect came from; owns its fields.
+    std::shared_ptr<const Request> origin;  // What the client sent, if this was made from it.
 
     std::string_view method;
     std::string_view target;  // Undecoded, with the query.
@@ -67,6 +69,14 @@ struct Request {
 /// The GET that an internal redirect to `target` makes of `origin` (RFC 3875 §6.2.2).
 std::shared_ptr<Request> redirected_request(std::shared_ptr<const Request> origin,
                                             std::string_view target);
+
+/// `origin` sent on to `target`, with its method, headers and body, and its query unless `target`
+/// has one.
+std::shared_ptr<Request> dispatched_request(const std::shared_ptr<const Request>& origin,
+                                            std::string_view target);
+
+/// Throws std::invalid_argument unless `target` is one that a request can be sent on to.
+void check_dispatch_target(std::string_view target);
 
 /// The method and the path, for the log. The query is left out: it often holds secrets.
 std::string describe(const Request& request);

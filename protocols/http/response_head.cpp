@@ -14,6 +14,12 @@ bool is_hop_by_hop(std::string_view name) {  // RFC 9110 §7.6.1
            ascii::iequals(name, "Trailer") || ascii::iequals(name, "TE");
 }
 
+bool is_final(unsigned status) { return status >= 200 && status <= 999; }
+
+bool is_named(std::string_view line, std::string_view name) {
+    return ascii::iequals(ascii::take_until(line, ':'), name);
+}
+
 }  // namespace
 
 std::string_view reason_phrase(unsigned status) {
@@ -23,11 +29,16 @@ std::string_view reason_phrase(unsigned status) {
     return http::obsolete_reason(known);
 }
 
+ResponseHead::ResponseHead(unsigned status, std::initializer_list<Field> fields) : status_(status) {
+    if (!is_final(status)) throw BadResponse("its status ", status, " is not from 200 to 999");
+    for (const Field& field : fields) add(field.name, field.value);
+}
+
 void ResponseHead::set_status(std::string_view text) {
     std::string_view reason = text;
     const std::string_view code = ascii::take_until(reason, ' ');
     const auto status = ascii::parse_decimal<unsigned>(code).value_or(0);
-    if (code.size() != 3 || status < 200 || std::ranges::any_of(reason, ascii::is_control)) {
+    if (code.size() != 3 || !is_final(status) || std::ranges::any_of(reason, ascii::is_control)) {
         throw BadResponse("its status \"", text.substr(0, 80),
                           "\" is not a final status such as \"200 OK\"");
     }
@@ -59,6 +70,42 @@ void ResponseHead::add(std::string_view name, std::string_view value) {
         if (field_lines_.empty()) field_lines_.reserve(112);
         field_lines_.append(name).append(": ").append(value).append("\r\n");
     }
+}
+
+void ResponseHead::remove(std::string_view name) {
+    if (ascii::iequals(name, "Content-Length")) content_length_.reset();
+    if (ascii::iequals(name, "Connection")) asks_to_close_ = false;
+    if (ascii::iequals(name, "Date")) has_date_ = false;
+    std::string kept;
+    for (std::string_view rest = field_lines_; !rest.empty();) {
+        const std::string_view line = ascii::take_until(rest, '\n');
+        if (!is_named(line, name)) kept.append(line).push_back('\n');
+    }
+    field_lines_ = std::move(kept);
+}
+
+std::vector<std::string> ResponseHead::values(std::string_view name) const {
+    std::vector<std::string> found;
+    for (std::string_view rest = field_lines_; !rest.empty();) {
+        const std::string_view line = ascii::take_until(rest, '\n');
+        if (!is_named(line, name)) continue;
+        found.emplace_back(line.substr(name.size() + 2, line.size() - name.size() - 3));
+    }
+    return found;
+}
+
+void ResponseHead::switch_to(std::string_view protocol, const Request& request) {
+    if (request.version != Version::http11 || !request.lists("Connection", "upgrade") ||
+        !request.lists("Upgrade", protocol)) {
+        throw HttpError(400, "this needs HTTP/1.1 with \"Connection: upgrade\" and \"Upgrade: ",
+                        protocol, "\"");
+    }
+    if (request.has_body || request.method == "HEAD") {
+        throw HttpError(400, "a request for an upgrade must not be HEAD or have a body");
+    }
+    status_ = 101;
+    reason_.clear();
+    field_lines_ += ascii::concat("Connection: Upgrade\r\nUpgrade: ", protocol, "\r\n");
 }
 
 }  // namespace foregate

@@ -4,6 +4,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "foregate/protocols/http/request.hpp"
 
 namespace foregate {
 
@@ -15,13 +18,19 @@ std::string_view reason_phrase(unsigned status);
 class ResponseHead {
 public:
     ResponseHead() = default;
-    explicit ResponseHead(unsigned status) : status_(status) {}
+    /// Throws BadResponse, as every change does that would make it unfit to send.
+    explicit ResponseHead(unsigned status, std::initializer_list<Field> fields = {});
 
-    /// Takes `404` or `404 Not Found`. Throws BadResponse.
+    /// Takes `404` or `404 Not Found`.
     void set_status(std::string_view text);
-    /// Adds a field after the others. Throws BadResponse.
+    /// Adds a field after the others.
     void add(std::string_view name, std::string_view value);
+    /// Removes every field of that name, whatever its letter case.
+    void remove(std::string_view name);
     void set_content_length(std::uint64_t length) { content_length_ = length; }
+    /// Makes it the 101 that hands the connection to `protocol` (RFC 9110 §7.8). Throws HttpError
+    /// unless `request` asks for that.
+    void switch_to(std::string_view protocol, const Request& request);
 
     [[nodiscard]] unsigned status() const { return status_; }
     [[nodiscard]] std::string_view reason() const {
@@ -29,7 +38,12 @@ public:
     }
     /// The end-to-end fields other than Content-Length, each as `Name: value` and CRLF.
     [[nodiscard]] std::string_view field_lines() const { return field_lines_; }
-    [[nodiscard]] std::optional<std::uint64_t> content_length() const { return content_length_; }
+    /// The values of the fields of that name in field_lines().
+    [[nodiscard]] std::vector<std::string> values(std::string_view name) const;
+    [[nodiscard]] std::optional<std::uint64_t> content_length() const {
+        return switches_protocols() ? std::nullopt : content_length_;
+    }
+    [[nodiscard]] bool switches_protocols() const { return status_ == 101; }
     [[nodiscard]] bool has_date() const { return has_date_; }
     [[nodiscard]] bool asks_to_close() const { return asks_to_close_; }
     [[nodiscard]] bool allows_body() const { return status_ != 204 && status_ != 304; }

@@ -37,7 +37,8 @@ ResponseWriter::ResponseWriter(const ResponseHead& head, Version version, bool h
                                bool keep_alive)
     : head_(head), version_(version), keep_alive_(keep_alive && !head.asks_to_close()) {
     if (has_body && !head.content_length()) {
-        delimiter_ = version == Version::http10 ? Delimiter::close : Delimiter::chunks;
+        const bool has_chunks = version != Version::http10 && !head.switches_protocols();
+        delimiter_ = has_chunks ? Delimiter::chunks : Delimiter::close;
     }
     if (ends_by_close()) keep_alive_ = false;
 }
@@ -51,7 +52,7 @@ void ResponseWriter::write_head(std::string& out, std::time_t now) const {
     }
     if (delimiter_ == Delimiter::chunks) out += "Transfer-Encoding: chunked\r\n";
     if (!keep_alive_) {
-        out += "Connection: close\r\n";
+        if (!head_.switches_protocols()) out += "Connection: close\r\n";
     } else if (version_ == Version::http10) {
         out += "Connection: keep-alive\r\n";
     }

@@ -7,10 +7,13 @@ import inspect
 import itertools
 import os
 import sys
+import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+from foregate import _core
 
 App = Callable[..., Any]
 
@@ -34,6 +37,12 @@ def load(target: str | App, folder: Path, environment: Mapping[str, str]) -> App
         raise
     except BaseException as error:
         raise AppError(f"cannot load {name}: {type(error).__name__}: {error}") from error
+
+
+def report(error: BaseException) -> None:
+    """Logs why a worker could not load an app."""
+    detail = "".join(traceback.format_exception(error.__cause__)) if error.__cause__ else ""
+    _core.log_error(*(text.encode(errors="backslashreplace") for text in (str(error), detail)))
 
 
 def _import_app(target: str, folder: Path) -> object:

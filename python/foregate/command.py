@@ -88,7 +88,9 @@ def _make_parser() -> Parser:
         help="a TOML file, which later ones and flags beat",
     )
     parser.add_argument("--check", action="store_true", help="validate, import the apps, and exit")
-    version = f"foregate {_core.version} (HTTP/1.1; backends: {', '.join(BACKENDS)})"
+    version = (
+        f"foregate {_core.version} (HTTP/1.1; {_core.io_backend}; backends: {', '.join(BACKENDS)})"
+    )
     parser.add_argument("--version", action="version", version=version)
 
     routes = parser.add_argument_group("routes (each repeats; the longest prefix wins)")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
-from foregate import _core, worker  # noqa: F401 (a worker may be unable to read it later)
+from foregate import _core
 from foregate._core import SettingError
 from foregate.apps import App
 from foregate.plan import make_server

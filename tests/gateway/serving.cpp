@@ -17,10 +17,9 @@ private:
 }  // namespace
 
 Route route_to(Handle handle, RouteSettings settings) {
-    return {.settings = std::move(settings),
-            .handler = std::make_shared<FunctionHandler>(std::move(handle)),
-            .filters = {},
-            .description = "test"};
+    Route route(std::move(settings), std::make_shared<FunctionHandler>(std::move(handle)));
+    route.description = "test";
+    return route;
 }
 
 Task<> say(Exchange& exchange, std::string text) {

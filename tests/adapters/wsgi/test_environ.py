@@ -24,6 +24,7 @@ def test_it_is_a_plain_dict_of_the_request_and_nothing_of_the_process(environ_of
     assert int(environ.pop("REMOTE_PORT")) != int(environ.pop("SERVER_PORT"))
     assert environ.pop("wsgi.input").read() == b""
     assert callable(environ.pop("wsgi.file_wrapper"))
+    assert callable(environ.pop("foregate.start_response"))
     assert environ == {
         "REQUEST_METHOD": "GET",
         "SCRIPT_NAME": "",

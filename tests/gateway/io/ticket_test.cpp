@@ -1,4 +1,4 @@
-#include "foregate/gateway/ticket.hpp"
+#include "foregate/gateway/io/ticket.hpp"
 
 #include <gtest/gtest.h>
 
