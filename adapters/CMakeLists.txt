@@ -1,7 +1,7 @@
 foregate_layer(adapters
     backend.cpp
-    cgi/handler.cpp
     cgi/relay.cpp
+    cgi/runner.cpp
     cgi/script.cpp
     fastcgi/conversation.cpp
     fastcgi/handler.cpp
@@ -9,6 +9,7 @@ foregate_layer(adapters
     fastcgi/pool.cpp
     files/walk.cpp
     program.cpp
+    site/site.cpp
     upstream/balancer.cpp
     upstream/upstream.cpp)
 target_link_libraries(foregate_adapters PUBLIC foregate::gateway)

@@ -1,9 +1,17 @@
 #include "foregate/adapters/backend.hpp"
 
-#include "foregate/adapters/cgi/handler.hpp"
+#include "foregate/adapters/cgi/runner.hpp"
 #include "foregate/adapters/fastcgi/handler.hpp"
+#include "foregate/adapters/site/site.hpp"
 
 namespace foregate {
+
+std::string BackendSpec::path() const {
+    std::string whole = base / std::filesystem::path(target.at(0)).lexically_normal();
+    if (whole.ends_with("/.")) whole.pop_back();
+    if (whole.ends_with('/') && whole.size() > 1) whole.pop_back();
+    return whole;
+}
 
 std::span<const Backend> backends() {
     using Target = Backend::Target;
@@ -15,7 +23,7 @@ std::span<const Backend> backends() {
         {"cgi", Target::path,
          "One CGI program, or a folder whose executables are run and whose other files are never "
          "sent",
-         "env processes interpreters", cgi::make_handler},
+         "env processes interpreters warm", site::make_cgi_handler},
         {"pool", Target::command,
          "The command of a FastCGI program to prefork and supervise. It listens on descriptor 0",
          "env processes", fastcgi::make_pool_handler},

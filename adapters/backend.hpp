@@ -14,6 +14,7 @@ struct BackendSettings {
     unsigned processes = 0;
     TextMap interpreters{};  // NOLINT(readability-redundant-member-init)
     unsigned connections = 0;
+    bool warm = false;
 };
 
 inline constexpr auto backend_settings = [] {
@@ -29,6 +30,8 @@ inline constexpr auto backend_settings = [] {
         {"interpreters", &S::interpreters,
          "Suffix to program, such as .py=python3, for scripts with no usable #! line or no run "
          "bit"},
+        {"warm", &S::warm,
+         "Fork Python and Perl scripts from an interpreter that has already started"},
         {"connections", &S::connections,
          "How many requests each address serves at once, over all workers. Further requests "
          "queue. It turns connection reuse on",
@@ -38,6 +41,9 @@ inline constexpr auto backend_settings = [] {
 
 /// What a route asks of its backend.
 struct BackendSpec {
+    /// The target as an absolute path, with no trailing slash.
+    [[nodiscard]] std::string path() const;
+
     Texts target;                // A path, the words of a command, or addresses.
     std::filesystem::path base;  // An absolute folder, which relative paths start from.
     BackendSettings settings;

@@ -30,7 +30,7 @@ void free_buffer(std::string& buffer) { std::string().swap(buffer); }
 Http1Connection::Http1Connection(Service& service, UniqueFd socket, Endpoint client,
                                  Endpoint server)
     : service_(service), transport_(std::move(socket)), client_(std::move(client)),
-      server_(std::move(server)) {
+      server_(std::move(server)), from_proxy_(service.proxies.trusts(client_)) {
     service.connections.push_back(*this);
 }
 
@@ -160,7 +160,8 @@ http1::Framing Http1Connection::accept_head(Request& request, std::size_t size) 
     const http1::Framing framing = http1::parse_head(request);
     request.client = client_;
     request.server = server_;
-    service_.proxies.apply(request);
+    request.from_proxy = from_proxy_;
+    if (from_proxy_) service_.proxies.apply(request);
     body_ = framing.chunked ? http1::BodyDecoder::chunked()
                             : http1::BodyDecoder::of_length(request.content_length.value_or(0));
     continue_ = framing.expects_continue ? Continue::expected : Continue::none;

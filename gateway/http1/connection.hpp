@@ -53,6 +53,7 @@ private:
     Transport transport_;
     Endpoint client_;
     Endpoint server_;
+    bool from_proxy_;
 
     std::string inbox_;
     http1::BodyDecoder body_;

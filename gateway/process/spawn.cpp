@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <span>
 
 #include "foregate/gateway/process/signals.hpp"
 
@@ -34,9 +35,13 @@ std::vector<char*> c_strings(const std::vector<std::string>& strings) {
 
 // These two run in the child, on the parent's memory: system calls only.
 
-bool install_stdio(std::array<int, 3> sources) {
+bool install_descriptors(const Command& command) {
+    const auto& [in, out, error] = command.stdio;
+    std::array all{in, out, error, command.extra[0], command.extra[1]};
+    const std::span sources(all.begin(), std::ranges::find(all, -1));
+    const auto count = static_cast<int>(sources.size());
     for (int& source : sources) {
-        if (source <= STDERR_FILENO) source = ::fcntl(source, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        if (source < count) source = ::fcntl(source, F_DUPFD_CLOEXEC, count);
     }
     int target = 0;
     for (const int source : sources) {
@@ -48,7 +53,7 @@ bool install_stdio(std::array<int, 3> sources) {
 
 bool prepare_child(const Command& command, const rlimit& descriptor_limit) {
     for (int number = 1; number < NSIG; ++number) static_cast<void>(::signal(number, SIG_DFL));
-    const bool prepared = ::setpgid(0, 0) == 0 && install_stdio(command.stdio) &&
+    const bool prepared = ::setpgid(0, 0) == 0 && install_descriptors(command) &&
                           (!command.identity || command.identity->assume()) &&
                           ::prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 &&
                           (command.folder.empty() || ::chdir(command.folder.c_str()) == 0);

@@ -31,11 +31,16 @@ std::string header_variable(std::string_view header_name) {
 
 void for_each_script_variable(const Request& request, const ScriptLocation& script,
                               const Environment& overrides,
-                              const std::function<void(std::string_view, std::string_view)>& set) {
+                              const VariableSink& set) {
+    static const Environment none;
+    const Environment& of_site = script.variables != nullptr ? *script.variables : none;
     const auto offer = [&](std::string_view name, std::string_view value) {
-        if (!overrides.contains(name)) set(name, value);
+        if (!overrides.contains(name) && !of_site.contains(name)) set(name, value);
     };
     for (const auto& [name, value] : overrides) set(name, value);
+    for (const auto& [name, value] : of_site) {
+        if (!overrides.contains(name)) set(name, value);
+    }
     offer("GATEWAY_INTERFACE", "CGI/1.1");
     offer("SERVER_SOFTWARE", server_software);
     offer("REDIRECT_STATUS", "200");  // php-cgi refuses to run without it.
@@ -49,7 +54,9 @@ void for_each_script_variable(const Request& request, const ScriptLocation& scri
         chosen_root == overrides.end() ? script.document_root : chosen_root->second;
     if (!root.empty()) {
         offer("DOCUMENT_ROOT", root);
-        const std::string_view path_info = request.path.after(script.name_size);
+        const auto changed = of_site.find("PATH_INFO");
+        const std::string_view path_info =
+            changed != of_site.end() ? changed->second : request.path.after(script.name_size);
         if (!path_info.empty()) offer("PATH_TRANSLATED", ascii::concat(root, path_info));
     }
     for_each_joined_header(request, [&](std::string_view name, std::string_view value) {

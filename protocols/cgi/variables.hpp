@@ -30,13 +30,15 @@ enum class Variable : std::uint8_t {
     remote_port,
     content_length,
     https,
+    remote_user,
+    auth_type,
 };
 
 /// Indexed by Variable.
 inline constexpr auto variable_names = std::to_array<std::string_view>(
     {"REQUEST_METHOD", "REQUEST_URI", "REQUEST_SCHEME", "SCRIPT_NAME", "PATH_INFO", "QUERY_STRING",
      "SERVER_PROTOCOL", "SERVER_NAME", "SERVER_ADDR", "SERVER_PORT", "REMOTE_ADDR", "REMOTE_PORT",
-     "CONTENT_LENGTH", "HTTPS"});
+     "CONTENT_LENGTH", "HTTPS", "REMOTE_USER", "AUTH_TYPE"});
 
 std::string_view server_name(const Request& request);
 std::uint16_t server_port(const Request& request);
@@ -60,12 +62,17 @@ void for_each_variable(const Request& request, std::size_t script_size, auto&& s
         set(Variable::content_length, ascii::Digits(*request.content_length).view());
     }
     if (request.secure) set(Variable::https, std::string_view("on"));
+    if (!request.user.empty()) {
+        set(Variable::remote_user, std::string_view(request.user));
+        set(Variable::auth_type, std::string_view("Basic"));
+    }
 }
 
 /// The variable that a header becomes, such as `HTTP_USER_AGENT`. Empty if it must become none.
 std::string header_variable(std::string_view header_name);
 
-/// Calls `set(name, value)` once for each header name, with repeated headers joined.
+/// Calls `set(name, value)` once for each header name, with repeated headers joined. A password
+/// that we have checked is left out.
 void for_each_joined_header(const Request& request, auto&& set) {
     const auto& fields = request.fields;
     std::array<std::uint8_t, 256> alike{};  // By fingerprint: 1, or 2 for more.
@@ -74,6 +81,7 @@ void for_each_joined_header(const Request& request, auto&& set) {
         count = count == 0 ? 1 : 2;
     }
     for (auto field = fields.begin(); field != fields.end(); ++field) {
+        if (!request.user.empty() && ascii::iequals(field->name, "Authorization")) continue;
         if (alike[ascii::fingerprint(field->name)] == 1) {
             set(field->name, field->value);
             continue;
@@ -98,12 +106,16 @@ struct ScriptLocation {
     std::size_t name_size = 0;
     std::string_view file;
     std::string_view document_root;
+    /// What a site's rules have set or changed, such as the SCRIPT_NAME after a rewrite.
+    const Environment* variables = nullptr;
 };
+
+using VariableSink = std::function<void(std::string_view name, std::string_view value)>;
 
 /// Calls `set(name, value)` once for each variable of a script in another process. `overrides`
 /// are among them, and win.
 void for_each_script_variable(const Request& request, const ScriptLocation& script,
                               const Environment& overrides,
-                              const std::function<void(std::string_view, std::string_view)>& set);
+                              const VariableSink& set);
 
 }  // namespace foregate::cgi

@@ -76,7 +76,7 @@ void TrustedProxies::apply(Request& request) const {
         if (ascii::iequals(name, "X-Forwarded-Proto")) append_list_entries(schemes, value);
     }
     if (hops.empty() && schemes.empty()) return;
-    if (!trusts_nearest_ && !contains(request.client.address)) return;
+    if (!trusts(request.client)) return;
 
     // Only the right-hand end of a list was written by a proxy; a client can forge the rest.
     if (!schemes.empty()) request.secure = ascii::iequals(schemes.back(), "https");

@@ -16,6 +16,9 @@ public:
     /// hop whoever it is. Throws std::invalid_argument.
     explicit TrustedProxies(const std::vector<std::string>& entries);
 
+    [[nodiscard]] bool trusts(const Endpoint& peer) const {
+        return trusts_nearest_ || contains(peer.address);
+    }
     /// Takes the client and the scheme from the request's headers, if its peer is trusted.
     void apply(Request& request) const;
 

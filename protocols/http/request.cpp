@@ -17,6 +17,8 @@ std::shared_ptr<Request> retargeted(std::shared_ptr<const Request> origin, std::
     request->method = origin->method;
     request->host = origin->host;
     request->secure = origin->secure;
+    request->from_proxy = origin->from_proxy;
+    request->user = origin->user;
     request->version = origin->version;
     request->client = origin->client;
     request->server = origin->server;

@@ -61,9 +61,11 @@ struct Request {
     std::optional<std::uint64_t> content_length;  // Of a chunked body: known once it is spooled.
     bool has_body = false;
     bool secure = false;
+    bool from_proxy = false;  // Whether the peer is one that we trust.
     Version version = Version::http11;
     Endpoint client;
     Endpoint server;
+    std::string user;  // Whom the gateway has authenticated.
 };
 
 /// The GET that an internal redirect to `target` makes of `origin` (RFC 3875 §6.2.2).

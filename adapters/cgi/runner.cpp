@@ -1,10 +1,9 @@
-#include "foregate/adapters/cgi/handler.hpp"
+#include "foregate/adapters/cgi/runner.hpp"
 
 #include <sys/stat.h>
 
 #include "foregate/adapters/cgi/relay.hpp"
 #include "foregate/adapters/cgi/script.hpp"
-#include "foregate/adapters/files/walk.hpp"
 #include "foregate/adapters/program.hpp"
 #include "foregate/protocols/cgi/variables.hpp"
 
@@ -37,10 +36,12 @@ Task<> close_output_on_departure(Exchange& exchange, Script& script) {
     script.close_output();
 }
 
-class CgiHandler final : public Handler {
+std::string folder_of(std::string_view file) { return fs::path(file).parent_path(); }
+
+class CgiRunner final : public Runner {
 public:
-    explicit CgiHandler(const BackendSpec& spec)
-        : root_(read_root(spec)), folder_(fs::is_directory(root_) ? root_ : folder_of(root_)),
+    explicit CgiRunner(const BackendSpec& spec)
+        : program_(spec.path()), folder_(folder_of(program_)),
           environment_(program_environment(spec.settings.env)),
           slots_(queue_, spec.settings.processes != 0 ? spec.settings.processes
                                                       : scripts_per_core * usable_cores()) {
@@ -52,9 +53,29 @@ public:
 
     [[nodiscard]] bool runs_programs() const override { return true; }
 
+    [[nodiscard]] bool is_script(const std::string& file, mode_t mode) const override {
+        return (mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0 || interpreter_for(file) != nullptr ||
+               looks_like_script(file);
+    }
+
+    [[nodiscard]] std::optional<std::string> diagnose(const std::string& file) const override {
+        if (interpreter_for(file) != nullptr) return std::nullopt;
+        return diagnose_program(file, environment_);
+    }
+
+    void list_variables(const Request& request, const ScriptLocation& script,
+                        const VariableSink& set) const override {
+        for_each_script_variable(request, script, environment_, set);
+    }
+
     Task<> handle(Exchange& exchange) override {
-        std::optional<files::Found> reached = co_await files::walk(root_, exchange.request());
-        const files::Found found = as_script(std::move(reached));
+        return run(exchange, {.name_size = exchange.request().mount_size,
+                              .file = program_,
+                              .document_root = folder_});
+    }
+
+    Task<> run(Exchange& exchange, ScriptLocation location) override {
+        const std::string file(location.file);
         std::shared_ptr<const Body> body;
         if (must_spool(exchange)) body = co_await exchange.spool_body();
 
@@ -66,29 +87,16 @@ public:
         exchange.await_turn();
         co_await queue_.wait_until(take_slot);
 
-        exchange.await_backend(found.file);
+        exchange.await_backend(file);
         try {
-            Script script = start_script(exchange, found, body.get(), std::move(slot));
-            co_await converse(exchange, script, found.file);
+            Script script = start_script(exchange, location, body.get(), std::move(slot));
+            co_await converse(exchange, script, file);
         } catch (const BadResponse& error) {
-            throw HttpError(502, found.file, ": ", error.what());
+            throw HttpError(502, file, ": ", error.what());
         }
     }
 
 private:
-    static std::string read_root(const BackendSpec& spec) {
-        std::string root = spec.base / fs::path(spec.target.at(0)).lexically_normal();
-        if (root.ends_with("/.")) root.pop_back();
-        if (root.ends_with('/') && root.size() > 1) root.pop_back();
-        std::error_code error;
-        if (!fs::is_directory(root, error) && !fs::is_regular_file(root, error)) {
-            throw SettingError("cgi", root, " is neither a program nor a folder");
-        }
-        return root;
-    }
-
-    static std::string folder_of(const std::string& file) { return fs::path(file).parent_path(); }
-
     [[nodiscard]] std::string find_interpreter(const std::string& name,
                                                const fs::path& base) const {
         std::string program = find_program(name, base, environment_);
@@ -108,38 +116,23 @@ private:
         return nullptr;
     }
 
-    [[nodiscard]] files::Found as_script(std::optional<files::Found> found) const {
-        const bool is_script =
-            found && ((found->mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0 ||
-                      interpreter_for(found->file) != nullptr || looks_like_script(found->file));
-        if (!is_script) throw HttpError(404);
-        return std::move(*found);
-    }
-
-    [[nodiscard]] std::optional<std::string> diagnose(const std::string& file) const {
-        if (interpreter_for(file) != nullptr) return std::nullopt;
-        return diagnose_program(file, environment_);
-    }
-
-    Script start_script(const Exchange& exchange, const files::Found& found, const Body* body,
+    Script start_script(const Exchange& exchange, const ScriptLocation& location, const Body* body,
                         Slots::Slot slot) const {
+        const std::string file(location.file);
         Command command;
-        if (const auto* program = interpreter_for(found.file)) command.arguments = {*program};
-        command.arguments.push_back(found.file);
-        command.folder = folder_of(found.file);
-        for_each_script_variable(
-            exchange.request(),
-            {.name_size = found.name_size, .file = found.file, .document_root = folder_},
-            environment_, [&](std::string_view name, std::string_view value) {
+        if (const auto* program = interpreter_for(file)) command.arguments = {*program};
+        command.arguments.push_back(file);
+        command.folder = folder_of(file);
+        list_variables(exchange.request(), location, [&](std::string_view name, std::string_view value) {
                 command.environment.push_back(ascii::concat(name, "=", value));
             });
         try {
             UniqueFd input;
             if (!streams_body(exchange, body)) input = body ? body->open() : empty_input();
-            return {found.file, std::move(command), std::move(input), std::move(slot)};
+            return {file, std::move(command), std::move(input), std::move(slot)};
         } catch (const std::system_error& error) {
             throw BadResponse(
-                diagnose(found.file).value_or(ascii::concat("it cannot start: ", error.what())));
+                diagnose(file).value_or(ascii::concat("it cannot start: ", error.what())));
         }
     }
 
@@ -170,7 +163,7 @@ private:
         relay.finish();
     }
 
-    std::string root_;
+    std::string program_;
     std::string folder_;
     TextMap environment_;
     TextMap interpreters_;
@@ -180,8 +173,8 @@ private:
 
 }  // namespace
 
-std::shared_ptr<Handler> make_handler(const BackendSpec& spec) {
-    return std::make_shared<CgiHandler>(spec);
+std::shared_ptr<Runner> make_runner(const BackendSpec& spec) {
+    return std::make_shared<CgiRunner>(spec);
 }
 
 }  // namespace foregate::cgi
