@@ -1,8 +1,18 @@
+include(../cmake/warm_programs.cmake)
+foregate_warm_programs("${CMAKE_CURRENT_BINARY_DIR}/warm_programs.cpp")
+
 foregate_layer(adapters
     backend.cpp
+    cgi/process.cpp
     cgi/relay.cpp
     cgi/runner.cpp
     cgi/script.cpp
+    cgi/warm/fork.cpp
+    cgi/warm/interpreter.cpp
+    cgi/warm/pool.cpp
+    cgi/warm/recipe.cpp
+    cgi/warm/sources.cpp
+    "${CMAKE_CURRENT_BINARY_DIR}/warm_programs.cpp"
     fastcgi/conversation.cpp
     fastcgi/handler.cpp
     fastcgi/kept_connections.cpp

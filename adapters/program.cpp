@@ -10,9 +10,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+constexpr std::size_t longest_line = 255;  // The kernel reads no more.
 
 std::string first_line(const std::string& file) {
-    std::array<char, 256> line{};  // The kernel reads no more.
+    std::array<char, longest_line + 1> line{};
     std::ifstream(file, std::ios::binary).get(line.data(), line.size());
     return line.data();
 }
@@ -28,8 +29,7 @@ bool is_executable(const fs::path& path) {
 
 /// Names with no slash are looked for on PATH. Its relative entries start from `base`.
 std::optional<fs::path> search_path(std::string_view name, const fs::path& base,
-                                    const TextMap& environment) {
-    std::string_view folders = environment.at("PATH");
+                                    std::string_view folders) {
     while (name.find('/') == std::string_view::npos && !folders.empty()) {
         fs::path candidate = base / ascii::take_until(folders, ':') / name;
         if (is_executable(candidate)) return candidate;
@@ -45,7 +45,7 @@ std::optional<std::string_view> missing_interpreter(std::string_view words, cons
     const std::string_view argument = ascii::trim(words.substr(program.size()));
     const bool names_program = program.ends_with("/env") && !argument.starts_with('-') &&
                                argument.find_first_of("/=") == std::string_view::npos;
-    if (names_program && !search_path(argument, folder, environment)) return argument;
+    if (names_program && !search_path(argument, folder, environment.at("PATH"))) return argument;
     return std::nullopt;
 }
 
@@ -66,7 +66,7 @@ TextMap program_environment(const TextMap& env) {
 
 std::string find_program(const std::string& name, const fs::path& base,
                          const TextMap& environment) {
-    if (const auto found = search_path(name, base, environment)) return *found;
+    if (const auto found = search_path(name, base, environment.at("PATH"))) return *found;
     const bool is_bare = name.find('/') == std::string::npos;
     const fs::path path = base / fs::path(name).lexically_normal();
     if (is_file(path)) return path;
@@ -77,6 +77,34 @@ std::string find_program(const std::string& name, const fs::path& base,
 bool looks_like_script(const std::string& file) {
     const std::string line = first_line(file);
     return line.starts_with("#!") || line.starts_with(ascii::concat(byte_order_mark, "#!"));
+}
+
+Texts interpreter_words(const std::string& file, std::string_view path) {
+    const std::string line = first_line(file);
+    if (!line.starts_with("#!") || line.ends_with('\r') || line.size() == longest_line) return {};
+    const std::string_view text = ascii::trim(std::string_view(line).substr(2));
+    const std::string_view program = text.substr(0, text.find_first_of(" \t"));
+    std::string_view argument = ascii::trim(text.substr(program.size()));
+    if (!program.starts_with('/')) return {};
+    if (!program.ends_with("/env")) {
+        if (argument.empty()) return {std::string(program)};
+        return {std::string(program), std::string(argument)};
+    }
+
+    Texts words;
+    if (!argument.starts_with("-S ")) {
+        words.emplace_back(argument);
+    } else if (argument.find_first_of("\\'\"$#\t") == std::string_view::npos) {
+        for (argument.remove_prefix(3); !argument.empty(); argument = ascii::trim(argument)) {
+            const std::string_view word = ascii::take_until(argument, ' ');
+            if (!word.empty()) words.emplace_back(word);
+        }
+    }
+    if (words.empty()) return {};
+    const auto found = search_path(words.front(), fs::path(file).parent_path(), path);
+    if (!found) return {};
+    words.front() = *found;
+    return words;
 }
 
 std::optional<std::string> diagnose_program(const std::string& file, const TextMap& environment) {

@@ -4,7 +4,9 @@
 
 #include "foregate/adapters/cgi/relay.hpp"
 #include "foregate/adapters/cgi/script.hpp"
+#include "foregate/adapters/cgi/warm/pool.hpp"
 #include "foregate/adapters/program.hpp"
+#include "foregate/gateway/io/loop.hpp"
 #include "foregate/protocols/cgi/variables.hpp"
 
 namespace foregate::cgi {
@@ -42,7 +44,7 @@ class CgiRunner final : public Runner {
 public:
     explicit CgiRunner(const BackendSpec& spec)
         : program_(spec.path()), folder_(folder_of(program_)),
-          environment_(program_environment(spec.settings.env)),
+          environment_(program_environment(spec.settings.env)), warm_(spec.settings.warm),
           slots_(queue_, spec.settings.processes != 0 ? spec.settings.processes
                                                       : scripts_per_core * usable_cores()) {
         for (const auto& [suffix, program] : spec.settings.interpreters) {
@@ -89,8 +91,9 @@ public:
 
         exchange.await_backend(file);
         try {
-            Script script = start_script(exchange, location, body.get(), std::move(slot));
-            co_await converse(exchange, script, file);
+            const std::unique_ptr<Script> script =
+                co_await start_script(exchange, location, body.get(), std::move(slot));
+            co_await converse(exchange, *script, file);
         } catch (const BadResponse& error) {
             throw HttpError(502, file, ": ", error.what());
         }
@@ -116,20 +119,33 @@ private:
         return nullptr;
     }
 
-    Script start_script(const Exchange& exchange, const ScriptLocation& location, const Body* body,
-                        Slots::Slot slot) const {
+    [[nodiscard]] Command command_for(const Request& request,
+                                      const ScriptLocation& location) const {
         const std::string file(location.file);
         Command command;
         if (const auto* program = interpreter_for(file)) command.arguments = {*program};
         command.arguments.push_back(file);
         command.folder = folder_of(file);
-        list_variables(exchange.request(), location, [&](std::string_view name, std::string_view value) {
-                command.environment.push_back(ascii::concat(name, "=", value));
-            });
+        list_variables(request, location, [&](std::string_view name, std::string_view value) {
+            command.environment.push_back(ascii::concat(name, "=", value));
+        });
+        return command;
+    }
+
+    Task<std::unique_ptr<Script>> start_script(const Exchange& exchange, ScriptLocation location,
+                                               const Body* body, Slots::Slot slot) const {
+        const std::string file(location.file);
+        Command command = command_for(exchange.request(), location);
         try {
             UniqueFd input;
             if (!streams_body(exchange, body)) input = body ? body->open() : empty_input();
-            return {file, std::move(command), std::move(input), std::move(slot)};
+            Streams streams(std::move(input));
+            command.stdio = streams.for_script();
+            std::unique_ptr<Process> process;
+            if (warm_) process = co_await Loop::current().local<warm::Pool>(&warm_).start(command);
+            if (!process) process = spawn_process(command);
+            co_return std::make_unique<Script>(file, std::move(process), std::move(streams),
+                                               std::move(slot));
         } catch (const std::system_error& error) {
             throw BadResponse(
                 diagnose(file).value_or(ascii::concat("it cannot start: ", error.what())));
@@ -167,6 +183,7 @@ private:
     std::string folder_;
     TextMap environment_;
     TextMap interpreters_;
+    bool warm_;
     Queue queue_;
     Slots slots_;
 };

@@ -26,16 +26,12 @@ Task<> read_to_end(Descriptor pipe, std::function<void(std::string_view)> take) 
 
 }  // namespace
 
-struct Script::Process {
-    Process(std::string script_name, Child started, Slots::Slot held)
-        : name(std::move(script_name)), slot(std::move(held)), child(std::move(started)) {}
+struct Script::Run {
+    Run(std::string script_name, std::unique_ptr<Process> started, Slots::Slot held)
+        : name(std::move(script_name)), slot(std::move(held)), process(std::move(started)) {}
 
-    Task<> watch(Descriptor pidfd) {
-        while (pidfd) {
-            co_await pidfd.readable();
-            if (child.status()) break;
-        }
-        status = child.status();
+    Task<> watch() {
+        status = co_await process->wait();
         // Anything after these bytes comes from a background job.
         if (output) ::ioctl(output.fd(), FIONREAD, &unread_at_exit);
         output.interrupt();
@@ -48,18 +44,18 @@ struct Script::Process {
 
     Task<> end_group() {
         const Time deadline = deadline_after(kill_delay);
-        child.signal(SIGTERM);
+        process->signal(SIGTERM);
         input = {};
         output = {};
         co_await wait_for_exit(deadline);
-        while (child.signal(0) && Loop::current().now() < deadline) co_await sleep_for(50ms);
-        if (child.signal(0)) child.signal(SIGKILL);
+        while (process->signal(0) && Loop::current().now() < deadline) co_await sleep_for(50ms);
+        if (process->signal(0)) process->signal(SIGKILL);
         co_await wait_for_exit(deadline_after(kill_delay));
     }
 
     std::string name;
     Slots::Slot slot;
-    Child child;
+    std::unique_ptr<Process> process;
     Descriptor input;
     Descriptor output;
     std::optional<ExitStatus> status;
@@ -70,75 +66,74 @@ struct Script::Process {
     Task<> watcher;
 };
 
-Script::Script(std::string name, Command command, UniqueFd input, Slots::Slot slot) {
-    UniqueFd our_input;
-    if (!input) {
-        Pipe pipe;
-        input = std::move(pipe.reader);
-        our_input = non_blocking(std::move(pipe.writer));
-    }
-    Pipe output;
-    Pipe errors;
-    command.stdio = {input.get(), output.writer.get(), errors.writer.get()};
-    process_ = std::make_unique<Process>(name, spawn(command), std::move(slot));
-    process_->input = Descriptor(std::move(our_input));
-    process_->output = Descriptor(non_blocking(std::move(output.reader)));
-    process_->watcher = process_->watch(Descriptor(process_->child.take_fd()));
-    Loop::current().adopt(read_to_end(Descriptor(non_blocking(std::move(errors.reader))),
+Streams::Streams(UniqueFd body) : input(std::move(body)) {
+    if (input) return;
+    Pipe pipe;
+    input = std::move(pipe.reader);
+    input_writer = non_blocking(std::move(pipe.writer));
+}
+
+Script::Script(std::string name, std::unique_ptr<Process> process, Streams streams,
+               Slots::Slot slot)
+    : run_(std::make_unique<Run>(name, std::move(process), std::move(slot))) {
+    run_->input = Descriptor(std::move(streams.input_writer));
+    run_->output = Descriptor(non_blocking(std::move(streams.output.reader)));
+    run_->watcher = run_->watch();
+    Loop::current().adopt(read_to_end(Descriptor(non_blocking(std::move(streams.errors.reader))),
                                       [lines = std::make_shared<log::StderrLines>(std::move(name))](
                                           std::string_view bytes) { lines->feed(bytes); }));
 }
 
-Script::~Script() { Loop::current().adopt(retire(std::move(process_))); }
+Script::~Script() { Loop::current().adopt(retire(std::move(run_))); }
 
-Descriptor& Script::input() { return process_->input; }
+Descriptor& Script::input() { return run_->input; }
 
 Task<> Script::read(std::string& bytes) {
-    Process& process = *process_;
-    for (bytes.clear(); bytes.empty() && process.output;) {
-        if (!process.status) co_await process.output.readable();
-        if (!process.output) break;
-        const IoResult result = process.output.read(bytes);
+    Run& run = *run_;
+    for (bytes.clear(); bytes.empty() && run.output;) {
+        if (!run.status) co_await run.output.readable();
+        if (!run.output) break;
+        const IoResult result = run.output.read(bytes);
         if (result.ended()) close_output();
-        if (!process.status) continue;
-        bytes.resize(std::min(bytes.size(), static_cast<std::size_t>(process.unread_at_exit)));
-        process.unread_at_exit -= static_cast<int>(bytes.size());
+        if (!run.status) continue;
+        bytes.resize(std::min(bytes.size(), static_cast<std::size_t>(run.unread_at_exit)));
+        run.unread_at_exit -= static_cast<int>(bytes.size());
         break;
     }
 }
 
-void Script::close_output() { process_->output = {}; }
+void Script::close_output() { run_->output = {}; }
 
 Task<std::optional<ExitStatus>> Script::wait_briefly() {
-    co_await process_->wait_for_exit(deadline_after(exit_status_delay));
-    // A loop that was held up may see the deadline before the exit.
-    if (!process_->status) process_->status = process_->child.status();
-    process_->status_reported = process_->status.has_value();
-    co_return process_->status;
+    co_await run_->wait_for_exit(deadline_after(exit_status_delay));
+    // A loop that was held up may see the deadline before the exit, or before a fork's status.
+    if (!run_->status && run_->process->has_exited()) co_await run_->wait_for_exit(never);
+    run_->status_reported = run_->status.has_value();
+    co_return run_->status;
 }
 
 void Script::let_finish(Duration timeout) {
-    process_->finish_by = deadline_after(timeout);
+    run_->finish_by = deadline_after(timeout);
     // Closing it would kill a background job that has inherited it.
-    if (process_->output) {
-        Loop::current().adopt(read_to_end(std::move(process_->output), [](std::string_view) {}));
+    if (run_->output) {
+        Loop::current().adopt(read_to_end(std::move(run_->output), [](std::string_view) {}));
     }
 }
 
-Task<> Script::retire(std::unique_ptr<Process> process) {
+Task<> Script::retire(std::unique_ptr<Run> run) {
     const Loop::Hold hold;
-    if (process->finish_by) {
-        co_await process->wait_for_exit(*process->finish_by);
-        if (const auto status = process->status) {
-            if (!status->clean() && !process->status_reported) {
-                log::warning(process->name, ": it ", status->describe());
+    if (run->finish_by) {
+        co_await run->wait_for_exit(*run->finish_by);
+        if (const auto status = run->status) {
+            if (!status->clean() && !run->status_reported) {
+                log::warning(run->name, ": it ", status->describe());
             }
             co_return;
         }
-        log::error(process->name, ": it went on for longer than timeout after its response; ",
+        log::error(run->name, ": it went on for longer than timeout after its response; ",
                    "raise timeout, or start a background job");
     }
-    co_await process->end_group();
+    co_await run->end_group();
 }
 
 }  // namespace foregate::cgi

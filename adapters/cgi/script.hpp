@@ -2,18 +2,34 @@
 
 #include <memory>
 
+#include "foregate/adapters/cgi/process.hpp"
 #include "foregate/gateway/io/descriptor.hpp"
-#include "foregate/gateway/process/spawn.hpp"
+#include "foregate/gateway/io/pipe.hpp"
 #include "foregate/gateway/slots.hpp"
 
 namespace foregate::cgi {
+
+/// Both ends of a script's stdin, stdout and stderr.
+struct Streams {
+    /// With no `body`, stdin is a pipe. Throws std::system_error.
+    explicit Streams(UniqueFd body);
+
+    [[nodiscard]] std::array<int, 3> for_script() const {
+        return {input.get(), output.writer.get(), errors.writer.get()};
+    }
+
+    UniqueFd input;
+    UniqueFd input_writer;
+    Pipe output;
+    Pipe errors;
+};
 
 /// One run of a CGI script. Its stderr goes to the log. Destroying it hands the process to the
 /// loop, which ends its group unless let_finish() was called, reaps it, and then frees its slot.
 class Script {
 public:
-    /// With no `input`, stdin is a pipe that input() writes to. Throws std::system_error.
-    Script(std::string name, Command command, UniqueFd input, Slots::Slot slot);
+    /// `process` has been started on `streams`.
+    Script(std::string name, std::unique_ptr<Process> process, Streams streams, Slots::Slot slot);
     Script(const Script&) = delete;
     Script& operator=(const Script&) = delete;
     ~Script();
@@ -32,11 +48,11 @@ public:
     void let_finish(Duration timeout);
 
 private:
-    struct Process;
+    struct Run;
 
-    static Task<> retire(std::unique_ptr<Process> process);
+    static Task<> retire(std::unique_ptr<Run> run);
 
-    std::unique_ptr<Process> process_;
+    std::unique_ptr<Run> run_;
 };
 
 }  // namespace foregate::cgi

@@ -10,6 +10,11 @@
 
 namespace foregate {
 
+ExitStatus ExitStatus::of(int how) {
+    return {.code = WIFEXITED(how) ? WEXITSTATUS(how) : 0,
+            .signal = WIFSIGNALED(how) ? WTERMSIG(how) : 0};
+}
+
 std::string ExitStatus::describe() const {
     if (signal == 0) return ascii::concat("exited with status ", code);
     const char* name = ::sigabbrev_np(signal);
@@ -17,8 +22,11 @@ std::string ExitStatus::describe() const {
     return ascii::concat("was killed by SIG", name);
 }
 
-Child::Child(pid_t pid, Reach reach)
-    : pid_(pid), reach_(reach), pidfd_(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0))) {
+UniqueFd open_pidfd(pid_t pid) {
+    return UniqueFd(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
+}
+
+Child::Child(pid_t pid, Reach reach) : pid_(pid), reach_(reach), pidfd_(open_pidfd(pid)) {
     if (pidfd_) return;
     const int error = errno;
     if (status()) return;
@@ -41,8 +49,7 @@ void Child::reap(int options) {
     const auto reaped = TEMP_FAILURE_RETRY(::waitpid(pid_, &how, options));
     if (reaped == 0) return;
     // An app that ignores SIGCHLD, or waits for any child, takes the status. It counts as clean.
-    status_ = ExitStatus{.code = WIFEXITED(how) ? WEXITSTATUS(how) : 0,
-                         .signal = WIFSIGNALED(how) ? WTERMSIG(how) : 0};
+    status_ = ExitStatus::of(how);
 }
 
 void Child::kill_and_reap() {

@@ -12,6 +12,8 @@
 namespace foregate {
 
 struct ExitStatus {
+    /// From what waitpid gives.
+    static ExitStatus of(int how);
     [[nodiscard]] bool clean() const { return code == 0 && signal == 0; }
     /// Such as "exited with status 1" or "was killed by SIGSEGV".
     [[nodiscard]] std::string describe() const;
@@ -19,6 +21,9 @@ struct ExitStatus {
     int code = 0;
     int signal = 0;
 };
+
+/// A descriptor that turns readable when the process exits. None on failure, with errno set.
+UniqueFd open_pidfd(pid_t pid);
 
 /// Owns a child process. One that is still running when this is destroyed is killed and reaped.
 class Child {

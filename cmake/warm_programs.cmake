@@ -1,0 +1,22 @@
+# Writes a source file that holds, as text, the programs that run inside warm interpreters. CMake
+# runs again when one of them is edited.
+function(foregate_warm_programs output)
+    set(python boot.py probe.py shelf.py ending.py server.py)
+    set(perl system.pl probe.pl server.pl)
+    set(code "#include \"foregate/adapters/cgi/warm/programs.hpp\"\n\n")
+    string(APPEND code "namespace foregate::cgi::warm {\n")
+    foreach(language python perl)
+        string(APPEND code "std::span<const ProgramFile> ${language}_program() {\n"
+            "static constexpr ProgramFile files[] = {\n")
+        foreach(file IN LISTS ${language})
+            set(path "${PROJECT_SOURCE_DIR}/adapters/cgi/warm/${language}/${file}")
+            set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+            file(READ "${path}" text)
+            cmake_path(GET file STEM name)
+            string(APPEND code "{\"${name}\", R\"foregate(${text})foregate\"},\n")
+        endforeach()
+        string(APPEND code "};\nreturn files;\n}\n")
+    endforeach()
+    file(WRITE "${output}.new" "${code}}\n")
+    file(COPY_FILE "${output}.new" "${output}" ONLY_IF_DIFFERENT)
+endfunction()
