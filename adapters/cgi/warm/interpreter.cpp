@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 
@@ -18,6 +19,7 @@ using namespace std::chrono_literals;
 
 constexpr Duration start_patience = 60s;
 constexpr Duration answer_patience = 10s;
+constexpr std::size_t longest_complaint = 1000;
 constexpr std::string_view nul("\0", 1);
 
 // Perl's core cannot pass descriptors, so its program makes system calls by number.
@@ -72,11 +74,6 @@ Task<> bury(Child child, std::shared_ptr<Condition> released) {
     }
 }
 
-std::string_view last_line(std::string_view text) {
-    while (text.ends_with('\n')) text.remove_suffix(1);
-    return text.substr(text.rfind('\n') + 1);
-}
-
 }  // namespace
 
 Interpreter::Interpreter(const Recipe& recipe, std::string_view lesson)
@@ -108,7 +105,9 @@ Task<std::vector<std::string>> Interpreter::start() {
         co_await ask(std::move(settings_), {}, start_patience);
     // Whatever it has printed, a cold script would have printed too.
     if (std::string output; output_.read(output).size != 0) {
-        throw std::runtime_error(ascii::concat("its interpreter said: ", last_line(output)));
+        output.resize(std::min(output.size(), longest_complaint));
+        std::ranges::replace(output, '\n', ' ');
+        throw std::runtime_error(ascii::concat("its interpreter said: ", ascii::trim(output)));
     }
     if (!answer) throw std::runtime_error("its interpreter did not become ready");
     std::string_view fields = *answer;

@@ -1,8 +1,11 @@
+import itertools
 import os
 import textwrap
+from urllib.parse import quote
 
 import pytest
 
+from adapters.cgi.warmth import LAUNCHERS, warm_up
 from harness.waiting import wait_for
 
 # `await NAME` returns once the test has made that file. `mark NAME [PID]` is for `marked`.
@@ -13,11 +16,49 @@ ok() {{ printf 'Content-Type: text/plain\\n\\n'; }}
 """
 
 
+@pytest.fixture(params=["cold", *LAUNCHERS])
+def mode(request):
+    """Every test runs cold, and with its scripts forked from each kind of warm interpreter."""
+    return request.param
+
+
 @pytest.fixture
-def script(write, tmp_path):
-    """Makes a shell script in cgi-bin."""
+def launchers():
+    """The scripts that are to be warm when a gateway starts."""
+    return []
+
+
+@pytest.fixture
+def script(write, tmp_path, mode, launchers):
+    """Makes a shell script in cgi-bin. To be warm, it is one that becomes that shell script."""
     prelude = PRELUDE.format(folder=tmp_path, tester=os.getpid())
-    return lambda name, text: write(f"cgi-bin/{name}", prelude + textwrap.dedent(text))
+
+    def make(name, text):
+        text = prelude + textwrap.dedent(text)
+        if mode == "cold":
+            return write(f"cgi-bin/{name}", text)
+        shell_script = write(f"shell/{name}", text)
+        launchers.append(write(f"cgi-bin/{name}", LAUNCHERS[mode].replace("@", str(shell_script))))
+        return launchers[-1]
+
+    return make
+
+
+@pytest.fixture
+def serve(serve, mode, launchers, tmp_path):
+    def start(*arguments, **options):
+        if mode == "cold":
+            return serve(*arguments, **options)
+        gateway = serve(*arguments, "--warm", **options)
+        routes = [value for flag, value in itertools.pairwise(arguments) if flag == "--cgi"]
+        for route, launcher in itertools.product(routes, launchers):
+            mount, _, target = route.rpartition("=")
+            if launcher.is_relative_to(tmp_path / target):
+                name = launcher.relative_to(tmp_path / target)
+                warm_up(gateway, f"{mount}/{quote(str(name))}")
+        return gateway
+
+    return start
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ import signal
 
 import pytest
 
-from harness.processes import children_of, is_running, status_of
+from adapters.cgi.warmth import scripts_of
+from harness.processes import is_running, status_of
 from harness.waiting import wait_for
 
 
@@ -131,7 +132,7 @@ def test_no_ending_leaves_a_zombie(site, script, write):
     names = ["good", "empty", "garbled", "redirect", "unrunnable"]
     assert [gateway.get(f"/{name}").status for name in names] == [200, 502, 502, 200, 502]
     [worker] = gateway.workers()
-    wait_for(lambda: not children_of(worker), "every script to be reaped")
+    wait_for(lambda: not scripts_of(worker), "every script to be reaped")
 
 
 def test_stopping_at_once_ends_running_scripts(site, script, marked):

@@ -111,7 +111,7 @@ sub main {
     ($script, my ($prefixes, $numbers, $lesson)) = $settings =~ /(.*)\0(.*)\0(.*)\0(.*)/s;
     ($folder, $server, $is_learning) = ($script =~ s{/[^/]*\z}{}r, $$, $lesson eq '');
     Foregate::System::learn_numbers($numbers);
-    "@{[(stat $script)[0, 1]]}" eq "@{[(stat "/proc/self/fd/$SCRIPT")[0, 1]]}"
+    join(' ', (stat $script)[0, 1]) eq join(' ', (stat "/proc/self/fd/$SCRIPT")[0, 1])
         or die "perl has not opened the script as expected\n";
 
     delete $INC{'strict.pm'};    # Only we have asked for it so far.

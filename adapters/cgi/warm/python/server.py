@@ -167,11 +167,11 @@ def is_foreign_extension(module: object) -> bool:
 
 def reopen_stdin() -> None:
     """It remembers that it could seek, which a pipe cannot."""
-    stdin = sys.stdin
-    stdin.buffer.raw.__init__(0, "rb", closefd=False)
-    stdin.buffer.raw.name = "<stdin>"
-    stdin.buffer.__init__(stdin.buffer.raw)
-    stdin.__init__(stdin.buffer, stdin.encoding, stdin.errors, "\n")
+    old = sys.stdin
+    new = open(0, encoding=old.encoding, errors=old.errors, newline="\n", closefd=False)  # noqa: SIM115
+    new.buffer.raw.name = "<stdin>"
+    sys.stdin = sys.__stdin__ = new
+    gc.freeze()  # It is ours, and needs no finaliser.
 
 
 def main(started_with: set[str], has_folder: bool) -> None:
