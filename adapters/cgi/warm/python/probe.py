@@ -6,12 +6,11 @@ if it changes nothing outside itself. The same must hold for all that it imports
 
 from __future__ import annotations
 
+import _frozen_importlib as machinery
 import builtins
 import marshal
 import os
 import sys
-
-import _frozen_importlib as machinery
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,9 +20,9 @@ if TYPE_CHECKING:
 
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + "/"
 # What these do on import is harmless, or is done again after a fork.
-TRUSTED = {"logging", "random", "selectors", "threading"}
+TRUSTED = {"logging", "random", "selectors", "sysconfig", "threading"}
 # These act from C, where nothing can be watched.
-DISTRUSTED = {"readline", "_tkinter", "_curses", "_uuid"}
+DISTRUSTED = {"readline", "_tkinter", "_curses"}
 
 WATCHED_MODULES = {"posix", "time", "_signal", "_socket", "atexit", "gc", "resource", "fcntl"}
 HARMLESS_CALLS = {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _frozen_importlib_external as loaders
 import _imp
 import _signal
 import _socket
@@ -9,7 +10,6 @@ import gc
 import os
 import sys
 
-import _frozen_importlib_external as loaders
 import ending
 import probe
 from shelf import Shelf

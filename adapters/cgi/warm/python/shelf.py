@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import _frozen_importlib as machinery
 import os
 import sys
 
-import _frozen_importlib as machinery
 import probe
 
 TYPE_CHECKING = False
@@ -66,6 +66,7 @@ class Shelf:
         self.bindings: dict[str, tuple[dict[str, Any], str]] = {}  # Of submodules in packages.
         self.faults: set[str] = set()
         self.tried: set[str] = set()
+        self.revealed: set[str] = set()
         self.missed: list[str] = []
         self.listings: dict[str, set[str] | None] = {}
         self.plain_load = machinery._find_and_load
@@ -120,9 +121,10 @@ class Shelf:
 
     def fits(self, bundle: Bundle) -> bool:
         """Whether importing it now would give what was preloaded."""
+        # A module that the script has taken from sys.modules runs again, and may have a stand-in.
         for name in bundle.names:
-            module = self.modules.get(name)
-            if module is None or sys.modules.get(name, module) is not module:
+            is_taken = name in sys.modules or name in self.revealed
+            if is_taken and sys.modules.get(name) is not self.modules[name]:
                 return False
         if not sys.modules.keys().isdisjoint(bundle.absent):
             return False
@@ -168,9 +170,7 @@ class Shelf:
                 package[attribute] = self.modules[name]
             if name == "logging":
                 restart_clock(self.modules[name])
-        # To import a module again, once it has been taken from sys.modules, is to run it again.
-        for name in bundle.names:
-            self.bundles.pop(name, None)
+        self.revealed.update(bundle.names)
 
     def lesson(self) -> list[str]:
         """The libraries that this run has imported, and that have not been tried."""

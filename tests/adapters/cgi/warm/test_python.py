@@ -180,7 +180,7 @@ ENDINGS = {
     "generator": "def f():\n try: yield\n finally: print('end')\ng = f()\nnext(g)",
     "file": "file = open('/dev/stdout', 'w'); file.write('end\\n')",
     "file in a library": "json.file = open('/dev/stdout', 'w'); json.file.write('end\\n')",
-    "stdout replaced": "import io; sys.stdout = io.TextIOWrapper(sys.stdout.detach()); print('end')",
+    "stdout": "sys.stdout = type(sys.stdout)(sys.stdout.detach()); print('end')",
     "C's stdout": "import ctypes; ctypes.CDLL(None).puts(b'end')",
     "excepthook": "sys.excepthook = lambda *error: print('end'); 1 / 0",
     "fork": "os.wait() if os.fork() else print('end')",
