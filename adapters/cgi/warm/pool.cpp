@@ -20,10 +20,12 @@ constexpr Duration safe_from_eviction = 10s;
 constexpr int most_starts = 12;
 
 Task<std::shared_ptr<const Sources>> look_at(std::vector<std::string> paths) {
-    const auto sources = std::make_shared<std::optional<Sources>>();
-    std::function<void()> look = [sources, paths = std::move(paths)] { sources->emplace(paths); };
+    const auto sources = std::make_shared<std::shared_ptr<const Sources>>();
+    std::function<void()> look = [sources, paths = std::move(paths)] {
+        *sources = std::make_shared<const Sources>(paths);
+    };
     co_await Loop::current().run_blocking(std::move(look));
-    co_return std::make_shared<const Sources>(std::move(sources->value()));
+    co_return *sources;
 }
 
 Task<bool> are_unchanged(std::shared_ptr<const Sources> sources) {

@@ -43,7 +43,8 @@ package Foregate::Probe::Environment {
 
     sub FETCH {
         my ($self, $name) = @_;
-        Foregate::Probe::refuse("reads $name") if grep { index($name, $_) == 0 } @{$self->{prefixes}};
+        my $varies = grep { index($name, $_) == 0 } @{$self->{prefixes}};
+        Foregate::Probe::refuse("reads $name") if $varies;
         return $self->{values}{$name};
     }
 }

@@ -43,16 +43,22 @@ sub preload {
     return join('; ', @{$found{fault}}), keys %sources;
 }
 
+# A fork copies each page that it writes to, so its values should not go in old pages' gaps.
+sub fill_holes {
+    our @filling;
+    $#filling = 6000;
+    $filling[$_] = 'x' x (20 + $_ % 3 * 16) for 0 .. $#filling;
+}
+
 # Returns in each fork, with the descriptors of its request.
 sub serve {
     my %children;
     local @SIG{qw(TERM PIPE)} = ('IGNORE') x 2;    # The end of the socket ends us.
-    Foregate::System::write_descriptor($CONTROL, join "\0", @_);
     while (my ($message, @descriptors) = Foregate::System::receive($CONTROL)) {
         if ($message ne 'fork') {
             delete $children{$message};
             waitpid $message, 0;
-            my $lesson = $is_learning ? Foregate::System::read_descriptor($lessons[0], 1 << 16) : '';
+            my $lesson = @lessons ? Foregate::System::read_descriptor($lessons[0], 1 << 16) : '';
             Foregate::System::write_descriptor($CONTROL, "$?\n$lesson");
             next;
         }
@@ -103,7 +109,7 @@ sub teach {
 
 INIT { teach() if $is_learning }
 
-sub main {
+sub prepare {
     open my $control, '<&', $CONTROL or die "the gateway's socket: $!\n";
     binmode $control;
     sysread $control, my $settings, 1 << 18;
@@ -118,7 +124,14 @@ sub main {
     delete $main::{'strict::'};
     my ($faults, @sources) = $is_learning ? '' : preload($lesson, $prefixes);
     @lessons = Foregate::System::non_blocking_pipe() if $is_learning;
-    enter_request(serve(join(' ', sort keys %INC), $faults, $^X, $script, @sources));
+    my @ready = (join(' ', sort keys %INC), $faults, $^X, $script, @sources);
+    Foregate::System::write_descriptor($CONTROL, join "\0", @ready);
+}
+
+sub main {
+    prepare();
+    fill_holes();
+    enter_request(serve());
     ($?, $!) = (0, 0);
 }
 

@@ -74,16 +74,19 @@ class Server:
             paths.update(values.get("__path__") or ())
         return paths
 
+    def announcement(self) -> bytes:
+        preloaded = " ".join(sorted(self.shelf.bundles))
+        refused = "; ".join(sorted(self.shelf.faults))
+        return os.fsencode("\0".join([preloaded, refused, *self.sources()]))
+
     def serve(self) -> list[int]:
         """Returns in each fork, with the descriptors of its request."""
-        notes = "; ".join(sorted(self.shelf.faults))
-        ready = [" ".join(sorted(self.shelf.bundles)), notes, *self.sources()]
         children = set()
         gc.collect()
         gc.freeze()  # A collection in a fork would copy every page.
         _signal.signal(_signal.SIGTERM, _signal.SIG_IGN)  # The end of the socket ends us.
         try:
-            os.write(CONTROL, os.fsencode("\0".join(ready)))
+            os.write(CONTROL, self.announcement())
             while True:
                 message, rights, _, _ = self.control.recvmsg(32, RIGHTS_SIZE)
                 if not message:

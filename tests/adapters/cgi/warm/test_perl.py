@@ -37,7 +37,8 @@ def test_nothing_passes_from_one_request_to_the_next(twins, perl):
     perl(
         r"""
         use CGI;
-        print join ',', CGI::param('a'), $CGI::mark++, $ENV{HTTP_X_SECRET}, `printenv HTTP_X_SECRET`;
+        print join ',', CGI::param('a'), $CGI::mark++,
+            $ENV{HTTP_X_SECRET}, `printenv HTTP_X_SECRET`;
         """
     )
     both = twins()
