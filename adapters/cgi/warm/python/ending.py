@@ -66,7 +66,7 @@ def awaits_finaliser() -> bool:
 def end(status: int, has_extensions: bool) -> None:
     if "threading" in sys.modules:
         sys.modules["threading"]._shutdown()
-    atexit._run_exitfuncs()
+    sys.modules.get("atexit", atexit)._run_exitfuncs()  # Before 3.10, each import has its own.
     flushed = flush(sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__)
     if status < 0:
         for thing in gc.get_objects():
