@@ -53,7 +53,7 @@ def serve(serve, mode, launchers, tmp_path):
         routes = [value for flag, value in itertools.pairwise(arguments) if flag == "--cgi"]
         for route, launcher in itertools.product(routes, launchers):
             mount, _, target = route.rpartition("=")
-            if launcher.is_relative_to(tmp_path / target):
+            if launcher.is_relative_to(tmp_path / target) and not launcher.name.startswith("."):
                 name = launcher.relative_to(tmp_path / target)
                 warm_up(gateway, f"{mount}/{quote(str(name))}")
         return gateway
