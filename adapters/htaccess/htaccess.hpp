@@ -61,6 +61,7 @@ struct Visit {
     cgi::Environment& variables;  // Read by conditions, and changed by SetEnv and its kin.
     /// If it is set, it hears each step in a line, for `--explain`.
     const std::function<void(std::string)>& trace;
+    bool exec_cgi = false;  // Whether ExecCGI is on before any Options, as in a folder of scripts.
 };
 
 /// What the rules say of one round.

@@ -9,15 +9,6 @@
 namespace foregate {
 namespace {
 
-using Ip = std::array<std::uint8_t, 16>;
-
-std::optional<Ip> parse_ip(const std::string& text) {
-    Ip ip{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
-    if (inet_pton(AF_INET, text.c_str(), &ip[12]) == 1) return ip;
-    if (inet_pton(AF_INET6, text.c_str(), ip.data()) == 1) return ip;
-    return std::nullopt;
-}
-
 // Some proxies write `1.2.3.4:5678` or `[::1]:5678`.
 std::string bare_address(std::string_view entry) {
     if (entry.starts_with('[')) return std::string(entry.substr(1, entry.find(']') - 1));
@@ -34,6 +25,30 @@ void append_list_entries(std::vector<std::string_view>& entries, std::string_vie
 
 }  // namespace
 
+std::optional<IpAddress> parse_ip(const std::string& text) {
+    IpAddress ip{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+    if (inet_pton(AF_INET, text.c_str(), &ip[12]) == 1) return ip;
+    if (inet_pton(AF_INET6, text.c_str(), ip.data()) == 1) return ip;
+    return std::nullopt;
+}
+
+std::optional<Network> Network::parse(std::string_view text) {
+    std::string_view prefix = text;
+    const std::string_view address = ascii::take_until(prefix, '/');
+    const auto ip = parse_ip(std::string(address));
+    const unsigned width = address.find(':') == std::string_view::npos ? 32 : 128;
+    const auto bits = address == text ? width : ascii::parse_decimal<unsigned>(prefix);
+    if (!ip || !bits || *bits > width) return std::nullopt;
+    return Network{*ip, 128 - width + *bits};
+}
+
+bool Network::contains(const IpAddress& ip) const {
+    const unsigned bytes = prefix_bits / 8;
+    const unsigned bits = prefix_bits % 8;
+    return std::equal(ip.begin(), ip.begin() + bytes, address.begin()) &&
+           (bits == 0 || (ip[bytes] ^ address[bytes]) >> (8 - bits) == 0);
+}
+
 TrustedProxies::TrustedProxies(const std::vector<std::string>& entries) {
     std::vector<std::string_view> names;
     for (const std::string& entry : entries) append_list_entries(names, entry);
@@ -42,17 +57,11 @@ TrustedProxies::TrustedProxies(const std::vector<std::string>& entries) {
             trusts_nearest_ = true;
         } else if (ascii::iequals(name, "unix")) {
             trusts_unix_ = true;
+        } else if (const auto network = Network::parse(name)) {
+            networks_.push_back(*network);
         } else {
-            std::string_view prefix = name;
-            const std::string_view address = ascii::take_until(prefix, '/');
-            const auto ip = parse_ip(std::string(address));
-            const unsigned width = address.find(':') == std::string_view::npos ? 32 : 128;
-            const auto bits = address == name ? width : ascii::parse_decimal<unsigned>(prefix);
-            if (!ip || !bits || *bits > width) {
-                throw std::invalid_argument(ascii::concat(
-                    "\"", name, "\" is not an address, a network such as 10.0.0.0/8, unix or *"));
-            }
-            networks_.push_back({*ip, 128 - width + *bits});
+            throw std::invalid_argument(ascii::concat(
+                "\"", name, "\" is not an address, a network such as 10.0.0.0/8, unix or *"));
         }
     }
 }
@@ -60,12 +69,8 @@ TrustedProxies::TrustedProxies(const std::vector<std::string>& entries) {
 bool TrustedProxies::contains(const std::string& address) const {
     if (address.empty()) return trusts_unix_;
     const auto ip = parse_ip(address);
-    return ip && std::ranges::any_of(networks_, [&](const Network& network) {
-               const unsigned bytes = network.prefix_bits / 8;
-               const unsigned bits = network.prefix_bits % 8;
-               return std::equal(ip->begin(), ip->begin() + bytes, network.address.begin()) &&
-                      (bits == 0 || ((*ip)[bytes] ^ network.address[bytes]) >> (8 - bits) == 0);
-           });
+    return ip && std::ranges::any_of(networks_,
+                                     [&](const Network& network) { return network.contains(*ip); });
 }
 
 void TrustedProxies::apply(Request& request) const {

@@ -2,12 +2,27 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "foregate/protocols/http/request.hpp"
 
 namespace foregate {
+
+using IpAddress = std::array<std::uint8_t, 16>;  // IPv4 is mapped into IPv6.
+
+std::optional<IpAddress> parse_ip(const std::string& text);
+
+struct Network {
+    /// Takes an address, or a network such as `10.0.0.0/8`.
+    static std::optional<Network> parse(std::string_view text);
+
+    [[nodiscard]] bool contains(const IpAddress& ip) const;
+
+    IpAddress address;
+    unsigned prefix_bits;
+};
 
 /// The proxies whose X-Forwarded-For and X-Forwarded-Proto are believed.
 class TrustedProxies {
@@ -23,11 +38,6 @@ public:
     void apply(Request& request) const;
 
 private:
-    struct Network {
-        std::array<std::uint8_t, 16> address;  // IPv4 is mapped into IPv6.
-        unsigned prefix_bits;
-    };
-
     [[nodiscard]] bool contains(const std::string& address) const;
 
     std::vector<Network> networks_;
