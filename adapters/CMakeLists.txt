@@ -7,12 +7,21 @@ foregate_layer(adapters
     fastcgi/handler.cpp
     fastcgi/kept_connections.cpp
     fastcgi/pool.cpp
-    files/walk.cpp
     program.cpp
+    site/documents.cpp
+    site/folder.cpp
+    site/php.cpp
+    site/resolver.cpp
     site/site.cpp
+    site/source_names.cpp
+    site/survey.cpp
+    site/walk.cpp
     upstream/balancer.cpp
+    upstream/plain_stream.cpp
+    upstream/runner.cpp
+    upstream/sender.cpp
     upstream/upstream.cpp)
-target_link_libraries(foregate_adapters PUBLIC foregate::gateway)
+target_link_libraries(foregate_adapters PUBLIC foregate::gateway PRIVATE "${pcre2-8_LIBRARY}")
 set_target_properties(foregate_adapters PROPERTIES EXPORT_NAME foregate)
 
 if(FOREGATE_PYTHON)

@@ -1,8 +1,8 @@
 #include "foregate/adapters/backend.hpp"
 
-#include "foregate/adapters/cgi/runner.hpp"
 #include "foregate/adapters/fastcgi/handler.hpp"
 #include "foregate/adapters/site/site.hpp"
+#include "foregate/adapters/upstream/plain_stream.hpp"
 
 namespace foregate {
 
@@ -30,6 +30,18 @@ std::span<const Backend> backends() {
         {"fastcgi", Target::addresses,
          "unix:PATH or HOST:PORT of FastCGI workers that already run. Several are balanced",
          "env connections", fastcgi::make_handler},
+        {"scgi", Target::addresses, "The same for SCGI workers", "env connections",
+         make_scgi_handler},
+        {"uwsgi", Target::addresses, "The same for uWSGI's workers", "env connections",
+         make_uwsgi_handler},
+        {"php", Target::path,
+         "A PHP site: its files, then index.php, then the front controller. It starts php-fpm, or "
+         "else php-cgi",
+         "env processes interpreters warm connections scripts front_controller php_ini upstream "
+         "remote_root",
+         site::make_php_handler},
+        {"static", Target::path, "A folder of files",
+         "env processes interpreters warm scripts fallback", site::make_static_handler},
     });
     return all;
 }

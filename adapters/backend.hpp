@@ -10,18 +10,26 @@ namespace foregate {
 
 /// The route settings that only some backends take.
 struct BackendSettings {
-    TextMap env{};  // NOLINT(readability-redundant-member-init): as in ServerSettings
+    // NOLINTBEGIN(readability-redundant-member-init): as in ServerSettings
+    TextMap env{};
     unsigned processes = 0;
-    TextMap interpreters{};  // NOLINT(readability-redundant-member-init)
-    unsigned connections = 0;
+    TextMap interpreters{};
     bool warm = false;
+    unsigned connections = 0;
+    Texts scripts{};
+    std::string fallback{};
+    std::string front_controller = "index.php";
+    TextMap php_ini{};
+    Texts upstream{};
+    std::string remote_root{};
+    // NOLINTEND(readability-redundant-member-init)
 };
 
 inline constexpr auto backend_settings = [] {
     using S = BackendSettings;
     return std::to_array<Setting<S>>({
         {"env", &S::env,
-         "The environment of what foregate starts, request variables for FastCGI, and os.environ "
+         "The environment of what foregate starts, request variables for workers, and os.environ "
          "for an app. Programs inherit only PATH, LANG, LC_* and TZ"},
         {"processes", &S::processes,
          "The size of a pool, or the most CGI scripts at once, over all workers. Further requests "
@@ -36,6 +44,14 @@ inline constexpr auto backend_settings = [] {
          "How many requests each address serves at once, over all workers. Further requests "
          "queue. It turns connection reuse on",
          "unknown"},
+        {"scripts", &S::scripts, "Suffixes, such as .cgi, that are run as CGI and never sent"},
+        {"fallback", &S::fallback, "The file for URLs that name none, as a single-page app needs"},
+        {"front_controller", &S::front_controller,
+         "The script for URLs that name no file. An empty text turns it off"},
+        {"php_ini", &S::php_ini, "PHP's settings, such as memory_limit=256M"},
+        {"upstream", &S::upstream,
+         "unix:PATH or HOST:PORT of PHP workers that already run, to use and not start any"},
+        {"remote_root", &S::remote_root, "The site's folder as those workers see it", "the same"},
     });
 }();
 
@@ -63,7 +79,7 @@ struct Backend {
 
 std::span<const Backend> backends();
 
-/// The handler that a route gets for the key `name`: "cgi", "pool" or "fastcgi". Relative paths
+/// The handler that a route gets for the key `name`: "cgi", "static" and so on. Relative paths
 /// start from the current folder. Throws SettingError.
 std::shared_ptr<Handler> backend_handler(std::string_view name, Texts target,
                                          BackendSettings settings = {});

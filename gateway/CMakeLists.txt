@@ -1,6 +1,14 @@
 foregate_layer(gateway
     acceptor.cpp
+    delegation.cpp
     exchange.cpp
+    explanation.cpp
+    files/open_file.cpp
+    files/parsed_files.cpp
+    files/status.cpp
+    guards/password_hash.cpp
+    guards/passwords.cpp
+    guards/route_filters.cpp
     handlers.cpp
     http1/connection.cpp
     io/address.cpp
@@ -36,7 +44,8 @@ foregate_layer(gateway
     spool/upload.cpp
     transport.cpp
     worker.cpp)
-target_link_libraries(foregate_gateway PUBLIC foregate::protocols Boost::headers Threads::Threads)
+target_link_libraries(foregate_gateway PUBLIC foregate::protocols Boost::headers Threads::Threads
+    PRIVATE "${crypto_LIBRARY}" "${crypt_LIBRARY}")
 
 if(FOREGATE_IO_URING)
     # Only these files see Asio. A program that uses it too must see it configured alike.

@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "foregate/gateway/delegation.hpp"
 #include "foregate/gateway/io/at_exit.hpp"
 #include "foregate/gateway/io/loop.hpp"
 #include "foregate/gateway/log.hpp"
@@ -23,6 +24,22 @@ void check_body_size(std::uint64_t size, const RouteSettings& route) {
     if (size > route.max_body) {
         throw HttpError(413, "the request body is over ", route.max_body, " bytes");
     }
+}
+
+// Cookies add up, the later winning. Other fields of the earlier head take the place of a file's.
+void merge(std::vector<std::pair<std::string, std::string>> earlier, ResponseHead& head) {
+    const std::vector<std::string> later_cookies = head.values("Set-Cookie");
+    const bool has_parts = head.status() == 206 && head.values("Content-Range").empty();
+    std::erase_if(earlier, [&](const auto& field) {
+        if (ascii::iequals(field.first, "Set-Cookie")) return false;
+        return head.status() >= 400 || (has_parts && ascii::iequals(field.first, "Content-Type"));
+    });
+    head.remove("Set-Cookie");
+    for (const auto& [name, value] : earlier) {
+        if (!ascii::iequals(name, "Vary")) head.remove(name);
+    }
+    for (const auto& [name, value] : earlier) head.add(name, value);
+    for (const std::string& cookie : later_cookies) head.add("Set-Cookie", cookie);
 }
 
 }  // namespace
@@ -168,9 +185,13 @@ void Exchange::cancel_handler() {
 }
 
 void Exchange::respond(ResponseHead head) {
-    if (state_ != State::unanswered) return;
+    if (state_ != State::unanswered || delegation_) return;
+    if (head.delegates() && router_ != nullptr && !is_for_proxy(head, *this, *router_)) {
+        delegation_ = std::make_unique<ResponseHead>(std::move(head));
+        return;
+    }
     head_ = std::move(head);
-    if (!edits_.empty() || !cookies_.empty()) apply_edits();
+    if (!edits_.empty() || !kept_.empty()) apply_edits();
     state_ = State::streaming;
     if (phase_ < Phase::running) phase_ = Phase::running;
     if (!sends_body() || head_.content_length() == 0U) state_ = State::complete;
@@ -186,13 +207,7 @@ void Exchange::upgrade(std::string_view protocol, ResponseHead head) {
 // Each is used once, so that if one throws, the failure can still be sent.
 void Exchange::apply_edits() {
     const auto edits = std::exchange(edits_, {});
-    const auto earlier = std::exchange(cookies_, {});
-    if (!earlier.empty()) {
-        const std::vector<std::string> later = head_.values("Set-Cookie");
-        head_.remove("Set-Cookie");
-        for (const std::string& cookie : earlier) head_.add("Set-Cookie", cookie);
-        for (const std::string& cookie : later) head_.add("Set-Cookie", cookie);
-    }
+    if (!kept_.empty()) merge(std::exchange(kept_, {}), head_);
     for (const auto& edit : edits | std::views::reverse) edit(head_);
 }
 
@@ -200,6 +215,7 @@ bool Exchange::sends_body() const { return head_.allows_body() && request_->meth
 
 // How much of `size` more bytes may be sent.
 std::uint64_t Exchange::admit(std::uint64_t size) {
+    if (delegation_) return 0;
     if (state_ == State::unanswered) throw std::logic_error("a handler wrote before respond()");
     const auto declared = head_.content_length();
     if (declared && sends_body() && bytes_written_ <= *declared &&
@@ -253,6 +269,7 @@ void Exchange::on_output_sent() {
 }
 
 void Exchange::finish() {
+    if (delegation_) return;
     if (state_ == State::unanswered) {
         fail(HttpError(500, "the handler returned without a response"));
     } else if (state_ == State::streaming) {
@@ -273,7 +290,9 @@ const ResponseHead& Exchange::final_head() {
     return head_;
 }
 
-void Exchange::respond_plainly(unsigned status, std::string_view detail) {
+void Exchange::respond_plainly(unsigned status, std::string_view detail,
+                               std::initializer_list<Field> fields) {
+    delegation_.reset();
     if (state_ == State::streaming) {
         state_ = State::cut;
         publish();
@@ -281,7 +300,7 @@ void Exchange::respond_plainly(unsigned status, std::string_view detail) {
     if (state_ != State::unanswered) return;
     const std::string text =
         ascii::concat(status, " ", reason_phrase(status), detail.empty() ? "" : ": ", detail, "\n");
-    ResponseHead head(status);
+    ResponseHead head(status, fields);
     head.add("Content-Type", "text/plain; charset=utf-8");
     head.add("X-Content-Type-Options", "nosniff");
     if (status == 503) head.add("Retry-After", "5");
@@ -293,6 +312,7 @@ void Exchange::respond_plainly(unsigned status, std::string_view detail) {
 
 void Exchange::fail(const std::exception_ptr& error) {
     if (error == failure_) return;
+    delegation_.reset();
     if (!failure_ && wants_output()) failure_ = error;
     const HttpError failure = as_http_error(error);
     const std::string_view cause = failure.what();
@@ -312,20 +332,23 @@ void Exchange::abort(const std::exception_ptr& error) {
     cancel_handler_soon();
 }
 
-void Exchange::redirect(std::string_view target) {
+void Exchange::redirect(std::string_view target, const ResponseHead& kept) {
     send_on(redirected_request(request_, target));
+    for (const auto& [name, value] : kept.fields()) kept_.emplace_back(name, value);
     upload_.clear();
     ++redirects_;
 }
 
 void Exchange::dispatch(std::string_view target, const ResponseHead& dropped) {
-    if (state_ != State::unanswered) {
+    if (state_ != State::unanswered || delegation_) {
         throw std::logic_error("cannot dispatch: the response has begun");
     }
     std::shared_ptr<Request> request = dispatched_request(request_, target);
     const std::uint64_t consumed = upload_.restart();
     if (request->content_length) *request->content_length -= consumed;
-    std::ranges::move(dropped.values("Set-Cookie"), std::back_inserter(cookies_));
+    for (const std::string& cookie : dropped.values("Set-Cookie")) {
+        kept_.emplace_back("Set-Cookie", cookie);
+    }
     send_on(std::move(request));
     redirects_ = 0;
     ++dispatches_;

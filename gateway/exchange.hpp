@@ -105,20 +105,20 @@ public:
     /// Ends the response, as returning from the handler does.
     void finish();
     /// Answers with a status and a line of text, or cuts a response that has begun.
-    void respond_plainly(unsigned status, std::string_view detail = {});
+    void respond_plainly(unsigned status, std::string_view detail = {},
+                         std::initializer_list<Field> fields = {});
     /// Fails the response, as throwing from the handler does. An empty cause is not logged.
     void fail(const std::exception_ptr& error);
     void fail(const HttpError& error) { fail(std::make_exception_ptr(error)); }
     /// Fails the response from a task beside the handler's, and has the handler destroyed.
     void abort(const std::exception_ptr& error);
     void abort(const HttpError& error) { abort(std::make_exception_ptr(error)); }
-    /// Has the router serve a GET for `target` once the handler has returned. Throws HttpError.
-    void redirect(std::string_view target);
+    /// Has the router serve a GET for `target` once the handler has returned. The fields of
+    /// `kept` go with its response, if that is no error. Throws HttpError.
+    void redirect(std::string_view target, const ResponseHead& kept = {});
     /// Has the router serve this same request at `target` once the handler has returned. Of
     /// `dropped`, only Set-Cookie reaches the client. Throws std::logic_error.
     void dispatch(std::string_view target, const ResponseHead& dropped = {});
-    /// Switches to the request that either of those asked for, if one did.
-    bool follow_redirect();
 
     [[nodiscard]] const std::shared_ptr<Observer>& observer() const { return observer_; }
     void set_observer(std::shared_ptr<Observer> observer);
@@ -128,7 +128,17 @@ public:
     /// Returns when client_left() turns true.
     Task<> wait_for_departure();
     /// False once further writes would be dropped.
-    [[nodiscard]] bool wants_output() const { return state_ <= State::streaming && !client_left(); }
+    [[nodiscard]] bool wants_output() const {
+        return state_ <= State::streaming && !client_left() && !delegation_;
+    }
+
+    // ---- For the router ----
+
+    void set_router(const Router& router) { router_ = &router; }
+    /// A head whose body the handler has left to us, if it gave one. It is as yet unanswered.
+    std::unique_ptr<ResponseHead> take_delegation() { return std::move(delegation_); }
+    /// Switches to the request that redirect() or dispatch() asked for, if one did.
+    bool follow_redirect();
 
     // ---- For connections ----
 
@@ -171,11 +181,13 @@ private:
     unsigned redirects_ = 0;  // Since the last dispatch.
     unsigned dispatches_ = 0;
     Stream* stream_;  // Null once released.
+    const Router* router_ = nullptr;
     const RouteSettings* route_;
     Upload upload_;
 
     std::vector<std::function<void(ResponseHead&)>> edits_;
-    std::vector<std::string> cookies_;  // Those of the heads that dispatches dropped.
+    std::vector<std::pair<std::string, std::string>> kept_;  // Fields of earlier handlers' heads.
+    std::unique_ptr<ResponseHead> delegation_;
     ResponseHead head_;
     Outbox outbox_;
     std::uint64_t bytes_written_ = 0;

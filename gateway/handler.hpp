@@ -9,7 +9,10 @@
 namespace foregate {
 
 class Exchange;
+class Router;
 class ThreadPool;
+struct Explanation;
+struct Request;
 struct ServerSettings;
 
 /// What a handler learns of its server, and asks of it, before any worker is forked.
@@ -18,6 +21,8 @@ struct Preparation {
     const std::optional<Identity>& identity;
     std::vector<Crew::Plan>& crews;              // Programs for the supervisor to keep running.
     const std::shared_ptr<ThreadPool>& threads;  // For handlers that block.
+    const Router& router;
+    bool may_run_programs;  // False if they would run as root for the network, unasked.
 };
 
 /// A backend. One instance serves every loop of every worker, so what it changes while serving
@@ -41,6 +46,8 @@ public:
     virtual void stop() {}
     /// Throws if it can tell, without serving, that it would fail. Only `--check` calls it.
     virtual void check() const {}
+    /// Says what it would do with a request, and does none of it. Only `--explain` calls it.
+    virtual void explain(const Request&, Explanation&) const {}
     /// Whether requests make it run programs, which root must not do by accident.
     [[nodiscard]] virtual bool runs_programs() const { return false; }
 };
@@ -54,6 +61,7 @@ public:
     virtual ~Filter() = default;
 
     virtual Task<> filter(Exchange& exchange, Handler& next) = 0;
+    virtual void explain(const Request&, Explanation&) const {}
 };
 
 }  // namespace foregate

@@ -69,6 +69,12 @@ void set_level(std::string_view name) {
     threshold = static_cast<Level>(found - level_names.begin());
 }
 
+std::string escaped(std::string_view text) {
+    std::string out;
+    append_escaped(out, text);
+    return out;
+}
+
 void write(Level level, std::string_view message, std::string_view detail) {
     if (level < threshold) return;
     std::string entry = begin_entry(level, message);

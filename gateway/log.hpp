@@ -17,6 +17,9 @@ enum class Level : std::uint8_t { debug, info, warning, error };
 /// Takes a level's name. Throws std::invalid_argument.
 void set_level(std::string_view name);
 
+/// `text` as an entry would have it.
+std::string escaped(std::string_view text);
+
 /// The lines of `detail`, such as a traceback, follow the message, indented.
 void write(Level level, std::string_view message, std::string_view detail = {});
 

@@ -2,7 +2,10 @@
 
 #include <ranges>
 
+#include "foregate/gateway/delegation.hpp"
 #include "foregate/gateway/exchange.hpp"
+#include "foregate/gateway/explanation.hpp"
+#include "foregate/gateway/guards/route_filters.hpp"
 #include "foregate/gateway/io/loop.hpp"
 
 namespace foregate {
@@ -39,8 +42,13 @@ void normalise(RouteSettings& settings) {
     if (!host.empty() && (!is_authority(host) || has_port)) {
         throw SettingError("host", "\"", host, "\" is not a bare host name such as example.org");
     }
-    host = without_final_dot(host);
-    std::ranges::transform(host, host.begin(), ascii::lower);
+    host = ascii::lowered(without_final_dot(host));
+    for (std::string& root : settings.sendfile_roots) {
+        root = std::filesystem::absolute(root);
+        if (std::error_code error; !std::filesystem::is_directory(root, error)) {
+            throw SettingError("sendfile_roots", root, " is not a folder");
+        }
+    }
 }
 
 std::string place_of(const RouteSettings& settings) {
@@ -61,6 +69,8 @@ Router::Router(std::vector<Route> routes) {
                                "; give one of them another path or host");
         }
         if (!route.handler) throw SettingError("path", "the route ", place, " has no handler");
+        const Route::Filters own = route_filters(route.settings);
+        route.filters.insert(route.filters.begin(), own.begin(), own.end());
         std::shared_ptr<Handler> chain = route.handler;
         for (const auto& filter : route.filters | std::views::reverse) {
             chain = std::make_shared<Filtered>(filter, chain);
@@ -72,31 +82,59 @@ Router::Router(std::vector<Route> routes) {
     });
 }
 
-const Router::Entry* Router::match(const Request& request) const {
+const Router::Entry* Router::match(std::string_view host_name, const Path& path) const {
     for (const Entry& entry : entries_) {
         const RouteSettings& route = entry.route.settings;
-        if (request.path.is_under(route.path) &&
-            (route.host.empty() ||
-             ascii::iequals(route.host, without_final_dot(request.host_name())))) {
+        if (path.is_under(route.path) &&
+            (route.host.empty() || ascii::iequals(route.host, without_final_dot(host_name)))) {
             return &entry;
         }
     }
     return nullptr;
 }
 
+const Router::Entry* Router::admit(const Request& request) const {
+    const Entry* entry = match(request.host_name(), request.path);
+    return entry != nullptr && entry->route.settings.internal && !request.origin ? nullptr : entry;
+}
+
+const RouteSettings* Router::find(std::string_view host_name, const Path& path) const {
+    const Entry* entry = match(host_name, path);
+    return entry != nullptr ? &entry->route.settings : nullptr;
+}
+
+void Router::explain(const Request& request, Explanation& out) const {
+    const Entry* entry = admit(request);
+    if (entry == nullptr) {
+        const bool is_internal = find(request.host_name(), request.path) != nullptr;
+        out.add("route: ", is_internal ? "the one that matches is internal" : "none matches");
+        out.answer(404);
+        return;
+    }
+    out.add("route: ", entry->place, " -> ", entry->route.description);
+    for (const auto& filter : entry->route.filters) {
+        if (!out.is_answered) filter->explain(request, out);
+    }
+    if (!out.is_answered) entry->route.handler->explain(request, out);
+}
+
 Task<> Router::handle(Exchange& exchange) {
+    exchange.set_router(*this);
     do {
         Request& request = exchange.request();
-        const Entry* entry = match(request);
+        const Entry* entry = admit(request);
         if (request.target == "*") {  // OPTIONS about the server itself (RFC 9110 §9.3.7).
             exchange.respond(ResponseHead(200));
-        } else if (entry == nullptr || (entry->route.settings.internal && !request.origin)) {
+        } else if (entry == nullptr) {
             exchange.respond_plainly(404);
         } else {
             request.mount_size = entry->route.settings.path.size();
             Loop::current().set_activity(entry->place.c_str());
             exchange.set_route(entry->route.settings);
             co_await entry->chain->handle(exchange);
+        }
+        if (const std::unique_ptr<ResponseHead> head = exchange.take_delegation()) {
+            co_await serve_delegated(std::move(*head), exchange, *this);
         }
     } while (exchange.follow_redirect());
 }

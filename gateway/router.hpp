@@ -36,8 +36,11 @@ public:
     void start() override;
     void stop() override;
     void check() const override;
+    void explain(const Request& request, Explanation& out) const override;
     [[nodiscard]] bool runs_programs() const override;
 
+    /// The route that matches, internal or not, or null.
+    [[nodiscard]] const RouteSettings* find(std::string_view host_name, const Path& path) const;
     [[nodiscard]] std::string describe() const;
 
 private:
@@ -47,7 +50,9 @@ private:
         std::string place;               // Its host and path, for the log.
     };
 
-    [[nodiscard]] const Entry* match(const Request& request) const;
+    [[nodiscard]] const Entry* match(std::string_view host_name, const Path& path) const;
+    /// The same for a request, which may be kept from an internal one.
+    [[nodiscard]] const Entry* admit(const Request& request) const;
 
     std::vector<Entry> entries_;  // Best match first. Prefixes have no trailing slash.
 };

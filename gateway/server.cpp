@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <future>
 
+#include "foregate/gateway/explanation.hpp"
 #include "foregate/gateway/io/at_exit.hpp"
 #include "foregate/gateway/io/thread_pool.hpp"
 #include "foregate/gateway/listener.hpp"
@@ -19,6 +20,15 @@ constexpr Duration exit_grace = 1500ms;
 
 std::string counted(unsigned count, std::string_view thing) {
     return ascii::concat(count, " ", thing, count == 1 ? "" : "s");
+}
+
+ServerSettings with_private_files(ServerSettings settings, const std::vector<Route>& routes) {
+    for (const Route& route : routes) {
+        if (!route.settings.auth_file.empty())
+            settings.private_files.push_back(route.settings.auth_file);
+    }
+    for (std::string& file : settings.private_files) file = std::filesystem::absolute(file);
+    return settings;
 }
 
 int status_of_failed_start(ExitStatus status) {
@@ -49,13 +59,15 @@ int Runtime::run_worker(const std::function<void()>& life) {
 class Server::State {
 public:
     State(ServerSettings settings, std::vector<Route> routes)
-        : settings_(with_defaults(std::move(settings))), router_(std::move(routes)),
+        : settings_(with_private_files(with_defaults(std::move(settings)), routes)),
+          router_(std::move(routes)),
           proxies_(read_setting("forwarded_allow_ips",
                                 [&] { return TrustedProxies(settings_.forwarded_allow_ips); })),
           identity_(Identity::look_up(settings_.user, settings_.group)), listeners_(settings_) {
         read_setting("log_level", [&] { log::set_level(settings_.log_level); });
-        if (::geteuid() == 0 && settings_.user.empty() && router_.runs_programs() &&
-            listeners_.face_network()) {
+        const bool is_exposed =
+            ::geteuid() == 0 && settings_.user.empty() && listeners_.face_network();
+        if (is_exposed && router_.runs_programs()) {
             throw SettingError("user", "scripts would run as root for the whole network; name a "
                                        "user such as www-data, or root if you mean it");
         }
@@ -63,7 +75,9 @@ public:
         router_.prepare({.settings = settings_,
                          .identity = identity_,
                          .crews = programs_,
-                         .threads = threads_});
+                         .threads = threads_,
+                         .router = router_,
+                         .may_run_programs = !is_exposed});
     }
     State(const State&) = delete;
     State& operator=(const State&) = delete;
@@ -138,6 +152,7 @@ public:
         background_supervisor_ = {};
     }
 
+    [[nodiscard]] const Router& router() const { return router_; }
     [[nodiscard]] const Listeners& listeners() const { return listeners_; }
 
 private:
@@ -246,6 +261,9 @@ int Server::run() {
 
 int Server::run(Runtime& runtime) { return state_->run(runtime); }
 int Server::check(Runtime& runtime) { return state_->check(runtime); }
+std::string Server::explain(std::string_view url) const {
+    return explain_url(state_->router(), url);
+}
 void Server::start() { state_->start(); }
 void Server::stop() { state_->stop(); }
 std::vector<std::string> Server::urls() const { return state_->listeners().urls(); }

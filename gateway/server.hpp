@@ -41,6 +41,10 @@ public:
     /// Does what a worker does before it serves, in a child, and returns that child's exit status.
     int check(Runtime& runtime);
 
+    /// What it would do with a GET for `url`, a path or a whole URL, in lines. It runs nothing.
+    /// Throws SettingError.
+    [[nodiscard]] std::string explain(std::string_view url) const;
+
     /// Serves in this process, in the background, with no signal handlers.
     void start();
     /// Drains what start() began.

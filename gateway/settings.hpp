@@ -72,6 +72,8 @@ struct ServerSettings {
     std::string user{};
     std::string group{};
     std::filesystem::path chdir{};
+    /// Files that no site may send, such as the one that these came from. It has no row.
+    Texts private_files{};
 };
 
 inline constexpr auto server_settings = [] {
@@ -116,6 +118,10 @@ struct RouteSettings {
     Bytes max_body = Bytes{1} << 30U;
     bool stream_body = false;
     bool internal = false;
+    std::filesystem::path auth_file{};
+    Texts deny{};
+    TextMap headers{};
+    Texts sendfile_roots{};
 };
 
 inline constexpr auto route_settings = [] {
@@ -130,10 +136,20 @@ inline constexpr auto route_settings = [] {
          "Longest wait for a process or a thread: then 503 with Retry-After"},
         {"max_body", &S::max_body, "Larger request bodies get 413"},
         {"stream_body", &S::stream_body,
-         "Start the backend before the whole body has arrived. For CGI and FastCGI, a body "
-         "without a length is still spooled"},
+         "Start the backend before the whole body has arrived. For backends that need a length, a "
+         "body "
+         "without one is still spooled"},
         {"internal", &S::internal,
-         "Only a dispatch or a script's local Location reaches the route. Clients get 404"},
+         "Only X-Accel-Redirect, a local Location, a rewrite or a dispatch reaches the route. "
+         "Clients get 404"},
+        {"auth_file", &S::auth_file,
+         "An htpasswd file: Basic authentication, which sets REMOTE_USER"},
+        {"deny", &S::deny,
+         "Globs that are never served or run, in any letter case: 404. One with no slash matches a "
+         "name at any depth"},
+        {"headers", &S::headers,
+         "Response headers to set. Cache-Control and Expires are left off errors"},
+        {"sendfile_roots", &S::sendfile_roots, "Folders that X-Sendfile may name"},
     });
 }();
 

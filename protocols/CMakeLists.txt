@@ -2,10 +2,13 @@ foregate_layer(protocols
     cgi/response_parser.cpp
     cgi/variables.cpp
     fastcgi/record.cpp
+    http/date.cpp
     http/forwarded.cpp
+    http/media_type.cpp
     http/path.cpp
     http/request.cpp
     http/response_head.cpp
+    http/selection.cpp
     http1/body_decoder.cpp
     http1/request_parser.cpp
     http1/response_writer.cpp)

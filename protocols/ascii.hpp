@@ -56,6 +56,12 @@ constexpr bool iequals(std::string_view a, std::string_view b) {
                                               [](char x, char y) { return lower(x) == lower(y); });
 }
 
+inline std::string lowered(std::string_view text) {
+    std::string result(text);
+    std::ranges::transform(result, result.begin(), lower);
+    return result;
+}
+
 /// A very cheap hash of a name, the same in any letter case. Common header names differ in it.
 constexpr std::uint8_t fingerprint(std::string_view name) {
     if (name.empty()) return 0;

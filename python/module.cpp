@@ -48,6 +48,8 @@ public:
         return without_gil([&] { return server_->check(*host_); });
     }
 
+    [[nodiscard]] py::bytes explain(std::string_view url) const { return server_->explain(url); }
+
     std::vector<std::string> start() {
         starter_ = ::getpid();
         without_gil([&] { server_->start(); });
@@ -129,6 +131,7 @@ PYBIND11_MODULE(_core, module) {
         .def(py::init<const py::dict&, const py::list&, bool>())
         .def("run", &PythonServer::run)
         .def("check", &PythonServer::check)
+        .def("explain", &PythonServer::explain)
         .def("start", &PythonServer::start)
         .def("stop", &PythonServer::stop);
 }

@@ -60,7 +60,9 @@ py::list declare_backends() {
 }
 
 ServerSettings read_server_settings(const py::dict& values) {
-    return read(server_settings, values);
+    ServerSettings settings = read(server_settings, values);
+    settings.private_files = values["private_files"].cast<Texts>();
+    return settings;
 }
 
 RouteSettings read_route_settings(const py::dict& values) { return read(route_settings, values); }

@@ -5,7 +5,7 @@
 #include "foregate/adapters/cgi/relay.hpp"
 #include "foregate/adapters/cgi/script.hpp"
 #include "foregate/adapters/program.hpp"
-#include "foregate/protocols/cgi/variables.hpp"
+#include "foregate/gateway/explanation.hpp"
 
 namespace foregate::cgi {
 namespace {
@@ -68,10 +68,18 @@ public:
         for_each_script_variable(request, script, environment_, set);
     }
 
+    void check() const override {
+        if (const auto fault = diagnose(program_)) log::warning(program_, ": ", *fault);
+    }
+
+    void explain(const Request& request, Explanation& out) const override {
+        out.add("CGI script: ", program_);
+        list_variables(request, program_at(request),
+                       [&](auto name, auto value) { out.add_variable(name, value); });
+    }
+
     Task<> handle(Exchange& exchange) override {
-        return run(exchange, {.name_size = exchange.request().mount_size,
-                              .file = program_,
-                              .document_root = folder_});
+        return run(exchange, program_at(exchange.request()));
     }
 
     Task<> run(Exchange& exchange, ScriptLocation location) override {
@@ -97,6 +105,10 @@ public:
     }
 
 private:
+    [[nodiscard]] ScriptLocation program_at(const Request& request) const {
+        return {.name_size = request.mount_size, .file = program_, .document_root = folder_};
+    }
+
     [[nodiscard]] std::string find_interpreter(const std::string& name,
                                                const fs::path& base) const {
         std::string program = find_program(name, base, environment_);
@@ -123,9 +135,10 @@ private:
         if (const auto* program = interpreter_for(file)) command.arguments = {*program};
         command.arguments.push_back(file);
         command.folder = folder_of(file);
-        list_variables(exchange.request(), location, [&](std::string_view name, std::string_view value) {
-                command.environment.push_back(ascii::concat(name, "=", value));
-            });
+        list_variables(exchange.request(), location,
+                       [&](std::string_view name, std::string_view value) {
+                           command.environment.push_back(ascii::concat(name, "=", value));
+                       });
         try {
             UniqueFd input;
             if (!streams_body(exchange, body)) input = body ? body->open() : empty_input();

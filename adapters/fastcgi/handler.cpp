@@ -3,17 +3,15 @@
 #include "foregate/adapters/fastcgi/conversation.hpp"
 #include "foregate/adapters/fastcgi/kept_connections.hpp"
 #include "foregate/adapters/fastcgi/pool.hpp"
+#include "foregate/adapters/upstream/runner.hpp"
 #include "foregate/gateway/io/at_exit.hpp"
 #include "foregate/gateway/io/loop.hpp"
-#include "foregate/protocols/cgi/variables.hpp"
 
 namespace foregate::fastcgi {
 namespace {
 
 // A new connection that is unanswered for this long may not have been accepted.
 constexpr Duration accept_patience = 100ms;
-// After this a silent worker's machine may be gone.
-constexpr Duration longest_silence = 10min;
 
 // On a kept connection, libfcgi takes the unread rest of a body for the records of another
 // request, whose variables the client would choose. TCP may deliver even a short one in parts.
@@ -27,16 +25,10 @@ std::optional<std::size_t> size_if_read_whole(const Exchange& exchange, std::siz
     return size;
 }
 
-// A worker that has been given up on is still busy. If its slot were freed, the next request
-// would wait behind it, time out, and run all the same.
-Task<> hold_until_heard(Descriptor connection, Balancer::Lease /*lease*/) {
-    co_await connection.readable(deadline_after(longest_silence));
-}
-
-class FastcgiHandler final : public Handler {
+class FastcgiHandler final : public UpstreamRunner {
 public:
     FastcgiHandler(const BackendSpec& spec, std::unique_ptr<Pool> pool)
-        : variables_(spec.settings.env), pool_(std::move(pool)),
+        : UpstreamRunner("FastCGI", spec.settings.env), pool_(std::move(pool)),
           capacity_(pool_ ? pool_->size() : spec.settings.connections) {
         if (pool_) return;
         for (const std::string& text : spec.target) {
@@ -56,56 +48,24 @@ public:
 
     [[nodiscard]] bool runs_programs() const override { return pool_ != nullptr; }
 
-    Task<> handle(Exchange& exchange) override {
-        std::shared_ptr<const Body> body;
-        if (cgi::must_spool(exchange)) body = co_await exchange.spool_body();
-        std::vector<std::size_t> unreachable;
-        for (unsigned hang_ups = 0;;) {
-            exchange.await_turn();
-            Balancer::Lease lease = co_await balancer_.lease(unreachable);
-            if (!lease.upstream) throw HttpError(502, "no FastCGI address is alive");
-            const std::size_t index = lease.index;
-            const std::string& name = lease.upstream->name();
-            exchange.await_backend(name);
-
-            const Outcome outcome = co_await attempt(exchange, body.get(), std::move(lease));
-            if (outcome == Outcome::served) co_return;
-            if (outcome == Outcome::unreachable) {
-                unreachable.push_back(index);
-                continue;
-            }
-            // One more try at most if it may have run: the request may be what kills workers.
-            const bool repeatable = exchange.request().is_idempotent() && hang_ups == 0;
-            const bool retries = outcome == Outcome::not_sent
-                                     ? hang_ups < 3
-                                     : repeatable && !cgi::streams_body(exchange, body.get());
-            if (!retries) {
-                throw HttpError(502, name, ": it closed the connection without answering; ",
-                                "look for a crash in its own log");
-            }
-            ++hang_ups;
-        }
-    }
-
 private:
-    enum class Outcome : std::uint8_t { served, unreachable, not_sent, may_have_run };
-
     void add_upstream(std::string name, Address address) {
         kept_.push_back(KeptConnections::of(address));
-        balancer_.add(std::move(name), std::move(address), capacity_);
+        balancer.add(std::move(name), std::move(address), capacity_);
     }
 
-    Task<Outcome> attempt(Exchange& exchange, const Body* body, Balancer::Lease given) {
+    Task<Outcome> attempt(Exchange& exchange, const cgi::ScriptLocation& script, const Body* body,
+                          Balancer::Lease given) override {
         Balancer::Lease lease = std::move(given);
         const std::string& name = lease.upstream->name();
         KeptConnections& kept = *kept_[lease.index];
         // Among several addresses, it also matters when a worker is free without being reused.
         bool keeps = capacity_ != 0 && (kept.wanted() || kept_.size() > 1);
-        std::string opening = encode(exchange.request(), keeps);
+        std::string opening = encode(exchange.request(), script, keeps);
         const auto size = size_if_read_whole(exchange, opening.size(), body, *lease.upstream);
         if (keeps && !size) {
             keeps = false;
-            opening = encode(exchange.request(), keeps);
+            opening = encode(exchange.request(), script, keeps);
         }
         std::string probe;
         if (size && kept.wanted() && lease.upstream->is_unix()) probe = kept.probe_after(*size);
@@ -119,13 +79,11 @@ private:
         if (is_new) connection = co_await lease.upstream->connect();
         if (!connection) co_return Outcome::unreachable;
 
-        Conversation conversation(exchange, connection, name, std::move(opening), body,
-                                  std::move(probe));
+        Conversation conversation(exchange, connection, name, std::move(opening), body, probe);
         const AtExit if_given_up([&] {
             const bool is_at_work =
                 conversation.sent_all() && !conversation.answered() && !(pool_ && pool_->is_down());
-            if (!is_at_work || !lease.slot) return;
-            Loop::current().adopt(hold_until_heard(std::move(connection), std::move(lease)));
+            if (is_at_work) hold(std::move(connection), std::move(lease));
         });
         Task<> watcher;
         if (is_new && (kept.wanted() || pool_)) {
@@ -169,29 +127,32 @@ private:
         return HttpError(502, pool_->name(), ": its processes keep failing; the log above has why");
     }
 
-    [[nodiscard]] std::string encode(const Request& request, bool keep_connection) const {
+    [[nodiscard]] std::string encode(const Request& request, const cgi::ScriptLocation& script,
+                                     bool keep_connection) const {
         RequestEncoder encoder(keep_connection);
-        cgi::for_each_script_variable(
-            request, {.name_size = request.mount_size, .file = {}, .document_root = {}}, variables_,
-            [&](std::string_view name, std::string_view value) { encoder.add(name, value); });
+        list_variables(request, script, [&](std::string_view name, std::string_view value) {
+            encoder.add(name, value);
+        });
         return std::move(encoder).finish();
     }
 
-    TextMap variables_;
     std::unique_ptr<Pool> pool_;
     unsigned capacity_;
-    Balancer balancer_;
     std::vector<std::shared_ptr<KeptConnections>> kept_;  // For each upstream.
 };
 
 }  // namespace
 
+std::shared_ptr<ScriptRunner> make_runner(const BackendSpec& spec, std::unique_ptr<Pool> pool) {
+    return std::make_shared<FastcgiHandler>(spec, std::move(pool));
+}
+
 std::shared_ptr<Handler> make_handler(const BackendSpec& spec) {
-    return std::make_shared<FastcgiHandler>(spec, nullptr);
+    return make_runner(spec, nullptr);
 }
 
 std::shared_ptr<Handler> make_pool_handler(const BackendSpec& spec) {
-    return std::make_shared<FastcgiHandler>(spec, std::make_unique<Pool>(spec));
+    return make_runner(spec, std::make_unique<Pool>(spec));
 }
 
 }  // namespace foregate::fastcgi

@@ -36,9 +36,10 @@ Pool::Pool(const BackendSpec& spec)
 Address Pool::prepare(const Preparation& preparation) {
     make_socket(preparation.settings.spool_dir);
     command_.stdio = {listener_.get(), STDERR_FILENO, STDERR_FILENO};
+    if (manager_settings_) command_.extra = {listener_.get(), manager_settings_.get()};
     command_.identity = preparation.identity;
     preparation.crews.push_back({.name = name_,
-                                 .size = size_,
+                                 .size = manager_settings_ ? 1 : size_,
                                  .start = [this] { return start_process(); },
                                  // A request may have been given before its process started.
                                  .work_given = [this] { return given_[0] + taken_[0]; },

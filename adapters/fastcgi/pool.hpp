@@ -16,6 +16,10 @@ public:
     /// Throws SettingError.
     explicit Pool(const BackendSpec& spec);
 
+    /// The program preforks by itself, as php-fpm does. It gets the socket as descriptor 3, and
+    /// `settings` as 4.
+    void use_manager(UniqueFd settings) { manager_settings_ = std::move(settings); }
+
     /// Makes the socket, and asks for the processes. Returns where to connect.
     Address prepare(const Preparation& preparation);
 
@@ -38,6 +42,7 @@ private:
     unsigned size_;
     TextMap environment_;
     Command command_;
+    UniqueFd manager_settings_;
     UniqueFd listener_;
     UniqueFd socket_file_;
     SharedMemory<std::atomic<std::uint64_t>> given_{1};

@@ -5,6 +5,7 @@
 #include "foregate/adapters/wsgi/application.hpp"
 #include "foregate/adapters/wsgi/errors.hpp"
 #include "foregate/adapters/wsgi/gil.hpp"
+#include "foregate/gateway/explanation.hpp"
 #include "foregate/gateway/io/pipe.hpp"
 #include "foregate/gateway/process/signals.hpp"
 #include "foregate/gateway/servlet/relay.hpp"
@@ -59,6 +60,13 @@ public:
     }
 
     void stop() override { threads_->finish_chores(); }
+
+    void explain(const Request& request, Explanation& out) const override {
+        cgi::for_each_variable(
+            request, request.mount_size, [&](cgi::Variable variable, auto value) {
+                out.add_variable(cgi::variable_names.at(static_cast<std::size_t>(variable)), value);
+            });
+    }
 
     Task<> handle(Exchange& exchange) override {
         return relay(exchange, application_, threads_.get());

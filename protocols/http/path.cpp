@@ -78,4 +78,16 @@ std::string_view Path::after(std::size_t size) const {
     return std::string_view(unmerged_).substr(std::min(at, unmerged_.size()));
 }
 
+std::string encode_path(std::string_view path) {
+    static constexpr ascii::Alphabet plain{"/-._~!$&'()*+,;=:@"};  // RFC 3986 §3.3
+    static constexpr std::string_view digits = "0123456789ABCDEF";
+    std::string encoded;
+    for (const char c : path) {
+        const auto byte = static_cast<unsigned char>(c);
+        encoded +=
+            plain.has(c) ? std::string{c} : std::string{'%', digits[byte / 16], digits[byte % 16]};
+    }
+    return encoded;
+}
+
 }  // namespace foregate

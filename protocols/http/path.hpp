@@ -26,4 +26,7 @@ private:
     std::string unmerged_;  // Empty when the client's path was already clean.
 };
 
+/// The reverse of a Path's decoding: a path as it is written in a URL.
+std::string encode_path(std::string_view path);
+
 }  // namespace foregate

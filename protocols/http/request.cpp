@@ -45,13 +45,10 @@ std::optional<std::string_view> Request::header(std::string_view name) const {
 }
 
 bool Request::lists(std::string_view name, std::string_view item) const {
-    for (const Field& field : fields) {
-        if (!ascii::iequals(field.name, name)) continue;
-        for (std::string_view rest = field.value; !rest.empty();) {
-            if (ascii::iequals(ascii::trim(ascii::take_until(rest, ',')), item)) return true;
-        }
-    }
-    return false;
+    bool found = false;
+    for_each_item(name,
+                  [&](std::string_view each) { found = found || ascii::iequals(each, item); });
+    return found;
 }
 
 std::string_view Request::host_name() const { return without_port(host); }

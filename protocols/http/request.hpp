@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "foregate/protocols/ascii.hpp"
 #include "foregate/protocols/http/path.hpp"
 
 namespace foregate {
@@ -36,7 +37,16 @@ struct Request {
 
     /// The first value of a header, whatever its letter case.
     [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const;
-    /// Whether a header that is a list, such as Connection, has `item` in any letter case.
+    /// Calls `visit` with each item of a header that is a list, such as Connection.
+    void for_each_item(std::string_view name, auto&& visit) const {
+        for (const Field& field : fields) {
+            if (!ascii::iequals(field.name, name)) continue;
+            for (std::string_view rest = field.value; !rest.empty();) {
+                visit(ascii::trim(ascii::take_until(rest, ',')));
+            }
+        }
+    }
+    /// Whether such a header has `item` in any letter case.
     [[nodiscard]] bool lists(std::string_view name, std::string_view item) const;
     /// `host` without its port.
     [[nodiscard]] std::string_view host_name() const;

@@ -16,8 +16,8 @@ bool is_hop_by_hop(std::string_view name) {  // RFC 9110 §7.6.1
 
 bool is_final(unsigned status) { return status >= 200 && status <= 999; }
 
-bool is_named(std::string_view line, std::string_view name) {
-    return ascii::iequals(ascii::take_until(line, ':'), name);
+bool is_delegation(std::string_view name) {
+    return ascii::iequals(name, "X-Sendfile") || ascii::iequals(name, "X-Accel-Redirect");
 }
 
 }  // namespace
@@ -29,9 +29,15 @@ std::string_view reason_phrase(unsigned status) {
     return http::obsolete_reason(known);
 }
 
-ResponseHead::ResponseHead(unsigned status, std::initializer_list<Field> fields) : status_(status) {
-    if (!is_final(status)) throw BadResponse("its status ", status, " is not from 200 to 999");
+ResponseHead::ResponseHead(unsigned status, std::initializer_list<Field> fields) {
+    set_status(status);
     for (const Field& field : fields) add(field.name, field.value);
+}
+
+void ResponseHead::set_status(unsigned status) {
+    if (!is_final(status)) throw BadResponse("its status ", status, " is not from 200 to 999");
+    status_ = status;
+    reason_.clear();
 }
 
 void ResponseHead::set_status(std::string_view text) {
@@ -67,7 +73,8 @@ void ResponseHead::add(std::string_view name, std::string_view value) {
             throw BadResponse("its response head is over 64 KiB");
         }
         has_date_ = has_date_ || ascii::iequals(name, "Date");
-        if (field_lines_.empty()) field_lines_.reserve(112);
+        delegates_ = delegates_ || is_delegation(name);
+        if (field_lines_.empty()) field_lines_.reserve(176);
         field_lines_.append(name).append(": ").append(value).append("\r\n");
     }
 }
@@ -77,19 +84,30 @@ void ResponseHead::remove(std::string_view name) {
     if (ascii::iequals(name, "Connection")) asks_to_close_ = false;
     if (ascii::iequals(name, "Date")) has_date_ = false;
     std::string kept;
-    for (std::string_view rest = field_lines_; !rest.empty();) {
-        const std::string_view line = ascii::take_until(rest, '\n');
-        if (!is_named(line, name)) kept.append(line).push_back('\n');
+    for (const Field& field : fields()) {
+        if (!ascii::iequals(field.name, name))
+            kept += ascii::concat(field.name, ": ", field.value, "\r\n");
     }
     field_lines_ = std::move(kept);
+    if (is_delegation(name)) {
+        delegates_ = std::ranges::any_of(fields(), is_delegation, &Field::name);
+    }
+}
+
+std::vector<Field> ResponseHead::fields() const {
+    std::vector<Field> all;
+    for (std::string_view rest = field_lines_; !rest.empty();) {
+        std::string_view line = ascii::take_until(rest, '\n');
+        const std::string_view name = ascii::take_until(line, ':');
+        all.push_back({name, line.substr(1, line.size() - 2)});
+    }
+    return all;
 }
 
 std::vector<std::string> ResponseHead::values(std::string_view name) const {
     std::vector<std::string> found;
-    for (std::string_view rest = field_lines_; !rest.empty();) {
-        const std::string_view line = ascii::take_until(rest, '\n');
-        if (!is_named(line, name)) continue;
-        found.emplace_back(line.substr(name.size() + 2, line.size() - name.size() - 3));
+    for (const Field& field : fields()) {
+        if (ascii::iequals(field.name, name)) found.emplace_back(field.value);
     }
     return found;
 }

@@ -23,6 +23,7 @@ public:
 
     /// Takes `404` or `404 Not Found`.
     void set_status(std::string_view text);
+    void set_status(unsigned status);
     /// Adds a field after the others.
     void add(std::string_view name, std::string_view value);
     /// Removes every field of that name, whatever its letter case.
@@ -38,12 +39,16 @@ public:
     }
     /// The end-to-end fields other than Content-Length, each as `Name: value` and CRLF.
     [[nodiscard]] std::string_view field_lines() const { return field_lines_; }
-    /// The values of the fields of that name in field_lines().
+    /// The same, one by one. They last until the next change.
+    [[nodiscard]] std::vector<Field> fields() const;
+    /// The values of those of that name.
     [[nodiscard]] std::vector<std::string> values(std::string_view name) const;
     [[nodiscard]] std::optional<std::uint64_t> content_length() const {
         return switches_protocols() ? std::nullopt : content_length_;
     }
     [[nodiscard]] bool switches_protocols() const { return status_ == 101; }
+    /// Whether it has X-Sendfile or X-Accel-Redirect.
+    [[nodiscard]] bool delegates() const { return delegates_; }
     [[nodiscard]] bool has_date() const { return has_date_; }
     [[nodiscard]] bool asks_to_close() const { return asks_to_close_; }
     [[nodiscard]] bool allows_body() const { return status_ != 204 && status_ != 304; }
@@ -54,6 +59,7 @@ private:
     std::optional<std::uint64_t> content_length_;
     unsigned status_ = 200;
     bool has_date_ = false;
+    bool delegates_ = false;
     bool asks_to_close_ = false;
 };
 

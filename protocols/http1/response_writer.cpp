@@ -1,34 +1,18 @@
 #include "foregate/protocols/http1/response_writer.hpp"
 
-#include <array>
-#include <cstdio>
+#include <utility>
 
 #include "foregate/protocols/ascii.hpp"
+#include "foregate/protocols/http/date.hpp"
 
 namespace foregate::http1 {
 namespace {
 
-// RFC 9110 §5.6.7. Not strftime, whose names follow a locale that an app may have set.
 std::string_view date_line(std::time_t now) {
-    static constexpr std::array days{"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
-    static constexpr std::array months{"Jan", "Feb", "Mar", "Apr", "May", "Jun",
-                                       "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
-    thread_local struct {
-        std::time_t time = -1;
-        std::array<char, 96> text{};
-        int size = 0;
-    } cached;
-    if (now != cached.time) {
-        std::tm utc{};
-        gmtime_r(&now, &utc);
-        cached.time = now;
-        cached.size = std::snprintf(cached.text.data(), cached.text.size(),
-                                    "Date: %s, %02d %s %04d %02d:%02d:%02d GMT\r\n",
-                                    days.at(static_cast<std::size_t>(utc.tm_wday)), utc.tm_mday,
-                                    months.at(static_cast<std::size_t>(utc.tm_mon)),
-                                    utc.tm_year + 1900, utc.tm_hour, utc.tm_min, utc.tm_sec);
-    }
-    return {cached.text.data(), static_cast<std::size_t>(cached.size)};
+    thread_local std::time_t time = -1;
+    thread_local std::string line;
+    if (std::exchange(time, now) != now) line = "Date: " + format_date(now) + "\r\n";
+    return line;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 """The `foregate` command."""
 
 import argparse
+import os
 import re
 import sys
 from collections.abc import Sequence
@@ -15,12 +16,14 @@ from foregate.settings import BACKENDS, SETTINGS, Backend, Setting, suggest
 from foregate.settings_file import read_settings_file
 
 SHORT_FLAGS = {"bind": ["-b"], "env": ["-e"]}
-PLACEHOLDERS = {"count": "N", "duration": "SECONDS", "map": "K=V", "list": "ADDRESS"}
+PLACEHOLDERS = {"count": "N", "duration": "SECONDS", "map": "K=V", "list": "VALUE"}
 
 EXAMPLES = """\
 examples:
   foregate shop.wsgi:application                a WSGI app
   foregate --cgi /cgi-bin=./cgi-bin             a folder of CGI scripts
+  foregate --php ./wordpress                    a PHP site, workers included
+  foregate --static /static=./static shop.wsgi  files beside an app
   foregate --pool ./app.fcgi --processes 4      a preforked FastCGI program
   foregate --fastcgi unix:/run/app.sock         FastCGI workers that already run
   foregate -c site.toml --check                 validate, import the apps, exit
@@ -40,8 +43,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         given = _parse(arguments)
         _require_current_folder()
         check = given.pop("check", False)
+        url = given.pop("explain", None)
         layers = [read_settings_file(Path(file)) for file in given.pop("config", [])]
         server = make_server(*layers, _read_flags(given))
+        if url is not None:
+            sys.stdout.buffer.write(server.explain(os.fsencode(url)))
+            return 0
         return server.check() if check else server.run()
     except (SettingError, RuntimeError) as error:
         print(f"foregate: {error}", file=sys.stderr)
@@ -64,7 +71,9 @@ def _parse(arguments: Sequence[str] | None) -> dict[str, Any]:
     namespace, unknown = _make_parser().parse_known_intermixed_args(arguments)
     if unknown:
         flag = unknown[0].partition("=")[0]
-        known = map(flag_of, [*SETTINGS, *BACKENDS, "config", "check", "version", "help"])
+        known = map(
+            flag_of, [*SETTINGS, *BACKENDS, "config", "check", "explain", "version", "help"]
+        )
         raise SettingError(f"{flag}: there is no such flag; {suggest(flag, known)}")
     return vars(namespace)
 
@@ -73,7 +82,7 @@ def _make_parser() -> Parser:
     parser = Parser(
         prog="foregate",
         usage="foregate [APP] [-c FILE] [ROUTE ...] [SETTING ...]",
-        description="Serves CGI scripts, FastCGI workers and WSGI apps over HTTP.",
+        description="Serves CGI scripts, PHP sites, FastCGI workers, files and WSGI apps.",
         epilog=EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         argument_default=argparse.SUPPRESS,
@@ -88,6 +97,11 @@ def _make_parser() -> Parser:
         help="a TOML file, which later ones and flags beat",
     )
     parser.add_argument("--check", action="store_true", help="validate, import the apps, and exit")
+    parser.add_argument(
+        "--explain",
+        metavar="URL",
+        help="print the route, file and variables that a URL gets, and exit",
+    )
     version = (
         f"foregate {_core.version} (HTTP/1.1; {_core.io_backend}; backends: {', '.join(BACKENDS)})"
     )

@@ -43,6 +43,7 @@ def make_server(*layers: Layer, embedded: bool = False) -> _core.Server:
             _share_environment(plan, app_environment)
             folder = settings.get("chdir", plan.base)
             plan.target = functools.partial(apps.load, plan.target, folder, app_environment)
+    settings["private_files"] = [os.fsencode(layer.file) for layer in layers if layer.file]
     _fill_standard_descriptors()
     return _core.Server(settings, plans, embedded)
 

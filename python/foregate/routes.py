@@ -12,7 +12,7 @@ from foregate.settings import BACKENDS, SETTINGS, read_table
 class Route:
     """A path prefix, its backend and its settings: `Route("/cgi-bin", cgi="./cgi-bin")`.
 
-    It takes exactly one of `app`, `cgi`, `pool` and `fastcgi`, and any route settings.
+    It takes exactly one backend, such as `app`, `php` or `static`, and any route settings.
     Raises SettingError.
     """
 
@@ -56,6 +56,7 @@ class Layer:
 
     settings: dict[str, Any] = field(default_factory=dict)
     routes: list[Route] = field(default_factory=list)
+    file: Path | None = None
 
     @classmethod
     def read(cls, table: Mapping[str, object], base: Path, source: str = "") -> Self:

@@ -35,6 +35,10 @@ class Setting:
         own_readers: dict[str, Callable[[Any], object]] = {
             "bind": lambda addresses: values.read_addresses(addresses, base),
             "interpreters": lambda programs: values.read_programs(programs, base),
+            "sendfile_roots": lambda roots: [
+                str(values.read_path(root, base)) for root in values.read_list(roots)
+            ],
+            "upstream": lambda addresses: values.read_addresses(addresses, base),
             "socket_mode": values.read_mode,
         }
         result = own_readers.get(self.name, readers[self.kind])(value)
@@ -53,7 +57,7 @@ class Setting:
             case int() if self.kind == "size":
                 return f"{self.default / 2**30:g} GiB"
             case list():
-                return ", ".join(self.default)
+                return ", ".join(self.default) or "none"
             case Path():
                 return "none"
         return str(self.default or "none")

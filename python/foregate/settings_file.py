@@ -20,6 +20,7 @@ def read_settings_file(path: Path) -> Layer:
     base, source = path.absolute().parent, f"{path}: "
     routes = table.pop("route", [])
     layer = Layer.read(table, base, source)
+    layer.file = path.absolute()
     for route in routes if isinstance(routes, list) else [routes]:
         if not isinstance(route, dict):
             raise SettingError(f"{source}route: write each one as a [[route]] table")

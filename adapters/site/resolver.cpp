@@ -1,0 +1,367 @@
+// A request is resolved in rounds, as in Apache. Each round walks a URL to a file, asks the rules
+// above that file, and either decides or names another URL: a rewrite, an index file or a fallback.
+// So whatever is sent or run has passed every guard under its own name.
+#include "foregate/adapters/site/resolver.hpp"
+
+#include "foregate/adapters/site/source_names.hpp"
+#include "foregate/adapters/site/walk.hpp"
+#include "foregate/gateway/guards/route_filters.hpp"
+#include "foregate/gateway/io/off_loop.hpp"
+#include "foregate/gateway/router.hpp"
+#include "foregate/protocols/http/error.hpp"
+#include "foregate/protocols/http/media_type.hpp"
+
+namespace foregate::site {
+namespace {
+
+using Action = Decision::Action;
+using htaccess::Ruling;
+
+constexpr int max_rewrites = 10;
+
+Decision refusal(unsigned status, std::string complaint = {}) {
+    Decision decision;
+    decision.status = status;
+    decision.complaint = std::move(complaint);
+    return decision;
+}
+
+Decision leading_to(Action action, unsigned status, std::string target) {
+    Decision decision = refusal(status);
+    decision.action = action;
+    decision.target = std::move(target);
+    return decision;
+}
+
+std::string_view name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+class Resolver final : htaccess::World {
+public:
+    Resolver(Folder& folder, const RouteSettings& route, const Request& request, const Trace& trace)
+        : folder_(folder), route_(route), request_(request), trace_(trace), path_(&request.path),
+          query_(request.query) {}
+
+    Decision resolve() {
+        const std::optional<files::Status> root = files::status(folder_.root);
+        if (!root) return refusal(404, folder_.root + " is gone");
+        era_ = root->inode;  // So that a new release is never served under the old one's rules.
+        Decision decision = follow();
+        if (decision.action == Action::refuse) decision = with_error_document(std::move(decision));
+        decision.user = std::move(user_);
+        decision.edit_head = std::move(ruling_.edit_head);
+        return decision;
+    }
+
+private:
+    /// How the present URL was come by.
+    enum class Source : std::uint8_t { client, rewrite, index, fallback, error };
+
+    Decision follow() {
+        try {
+            std::optional<Decision> decision = round();
+            while (!decision) decision = round();
+            return std::move(*decision);
+        } catch (const HttpError& error) {
+            return refusal(error.status(), error.blames_client() ? "" : error.what());
+        }
+    }
+
+    std::optional<Decision> round() {
+        if (source_ != Source::client) {
+            if (folder_.router->find(request_.host_name(), *path_) != &route_) {
+                return leading_to(Action::hand_over, 200,
+                                  ascii::concat(encode_path(url()), "?", query_));
+            }
+            if (const std::string* glob = denying_glob(route_, url())) {
+                note("deny: ", *glob, " matches");
+                return refusal(404);
+            }
+        }
+        const Found found = walk(folder_.root, url(), route_.path.size());
+        note("file: ", found.file, found.status ? "" : " (there is none)");
+        consult_rules(found);
+        switch (ruling_.action) {
+        case Ruling::Action::refuse: return refused_by_rules();
+        case Ruling::Action::redirect:
+            return leading_to(Action::redirect, ruling_.status, ruling_.target);
+        case Ruling::Action::rewrite: return rewrite();
+        case Ruling::Action::serve: break;
+        }
+        if (found.status && has_hidden_segment(name_in_site(found))) return hidden("a dotfile");
+        if (found.is_file()) return at_file(found);
+        return found.is_folder() ? at_folder(found) : fall_back(404);
+    }
+
+    // ---- Rules ----
+
+    void consult_rules(const Found& found) {
+        std::vector<htaccess::Folder> folders;
+        const std::string path =
+            found.is_folder() && !found.file.ends_with('/') ? found.file + "/" : found.file;
+        for (auto end = path.find('/', folder_.root.size()); end != std::string::npos;
+             end = path.find('/', end + 1)) {
+            const std::string_view above = std::string_view(path).substr(0, end + 1);
+            if (auto rules = folder_.rules.get(ascii::concat(above, ".htaccess"), era_)) {
+                folders.push_back(
+                    {.url = ascii::concat(route_.path, above.substr(folder_.root.size())),
+                     .path = std::string(above),
+                     .rules = std::move(rules)});
+            }
+        }
+        has_rules_ = !folders.empty();
+        ruling_ = has_rules_ ? evaluate(found, folders, rewrites_) : Ruling();
+        // Apache finds these two by subrequests, in which a rewrite cannot redirect.
+        if (ruling_.action == Ruling::Action::redirect &&
+            (source_ == Source::index || source_ == Source::fallback)) {
+            ruling_ = evaluate(found, folders, false);
+        }
+        if (!ruling_.user.empty()) user_ = ruling_.user;
+        for (const std::string& file : ruling_.secret_files) folder_.documents.keep_private(file);
+    }
+
+    Ruling evaluate(const Found& found, std::span<const htaccess::Folder> folders, bool rewrites) {
+        return htaccess::evaluate({.request = request_,
+                                   .url = url(),
+                                   .query = query_,
+                                   .file = found.file,
+                                   .path_info = url().substr(found.name_size),
+                                   .root = folder_.root,
+                                   .mount = route_.path,
+                                   .folders = folders,
+                                   .rewrites = rewrites,
+                                   .world = *this,
+                                   .variables = variables_,
+                                   .trace = trace_});
+    }
+
+    [[nodiscard]] bool test(Test test, const std::string& path) const override {
+        const std::optional<files::Status> status = files::status(path);
+        std::error_code missing;
+        switch (test) {
+        case Test::file: return status && status->is_file();
+        case Test::folder: return status && status->is_folder();
+        case Test::link: return std::filesystem::is_symlink(path, missing);
+        case Test::has_size: return status && status->is_file() && status->size > 0;
+        case Test::executable: return status && status->is_executable();
+        }
+        return false;
+    }
+
+    [[nodiscard]] std::optional<std::string> authenticate(const std::string& file) const override {
+        return folder_.passwords.authenticate(request_, file);
+    }
+
+    [[nodiscard]] std::string read(const std::string& file) const override {
+        const auto text = folder_.texts.get(file);
+        if (!text) throw HttpError(500, file, ": there is no such file");
+        return *text;
+    }
+
+    Decision refused_by_rules() {
+        Decision decision = refusal(ruling_.status, ruling_.complaint);
+        if (ruling_.status == 401) decision.challenge = basic_challenge(ruling_.realm);
+        return decision;
+    }
+
+    // ---- Other rounds ----
+
+    std::optional<Decision> rewrite() {
+        if (++rewritten_ > max_rewrites) {
+            return refusal(
+                500, ascii::concat("the rules in ", folder_.root, " rewrite it over ", max_rewrites,
+                                   " times; look for a loop with --explain"));
+        }
+        rewrites_ = rewrites_ && !ruling_.ends_rewriting;
+        redirect_inside(Source::rewrite, ruling_.target, 200);
+        return std::nullopt;
+    }
+
+    // As Apache does, it keeps what was set so far under other names.
+    void redirect_inside(Source source, std::string_view target, unsigned status) {
+        cgi::Environment renamed{{"REDIRECT_STATUS", ascii::concat(status)},
+                                 {"REDIRECT_URL", std::string(url())}};
+        if (!query_.empty()) renamed["REDIRECT_QUERY_STRING"] = query_;
+        for (auto& [name, value] : variables_)
+            renamed.emplace("REDIRECT_" + name, std::move(value));
+        variables_ = std::move(renamed);
+        go_to(source, ascii::take_until(target, '?'));
+        query_ = own_query_ = target;
+    }
+
+    void go_to(Source source, std::string_view encoded) {
+        static constexpr std::array names{"", "rewrite", "index", "fallback", "ErrorDocument"};
+        own_path_ = Path(encoded);
+        path_ = &own_path_;
+        source_ = source;
+        note(names.at(static_cast<std::size_t>(source)), ": ", url());
+    }
+
+    /// The URL that `name` means in the folder whose URL ends at the last slash of `base`.
+    static std::string beside(std::string_view base, std::string_view name) {
+        if (name.starts_with('/')) return encode_path(name);
+        return encode_path(ascii::concat(base.substr(0, base.rfind('/') + 1), name));
+    }
+
+    std::optional<Decision> at_folder(const Found& found) {
+        const Texts& names = ruling_.index ? *ruling_.index : folder_.index;
+        if (source_ == Source::index || (folder_.kind == Folder::Kind::cgi && names.empty())) {
+            return refusal(404);
+        }
+        if (!url().ends_with('/')) {
+            return leading_to(
+                Action::redirect, 301,
+                ascii::concat(encode_path(url()), query_.empty() ? "/" : "/?", query_));
+        }
+        for (const std::string& name : names) {
+            if (!name.starts_with('/') && !test(Test::file, found.file + name)) continue;
+            go_to(Source::index, beside(url(), name));
+            return std::nullopt;
+        }
+        return fall_back(403);
+    }
+
+    std::optional<Decision> fall_back(unsigned otherwise) {
+        if (std::exchange(has_fallen_back_, true)) return refusal(otherwise);
+        if (ruling_.fallback) {
+            if (ruling_.fallback->empty()) return refusal(otherwise);
+            go_to(Source::fallback, beside(url(), *ruling_.fallback));
+            return std::nullopt;
+        }
+        // A site that has its own page for this has said what it wants.
+        if (folder_.fallback.empty() || error_document(otherwise) != nullptr ||
+            !test(Test::file, folder_.root + "/" + folder_.fallback)) {
+            return refusal(otherwise);
+        }
+        rewrites_ = false;
+        go_to(Source::fallback, beside(route_.path + "/", folder_.fallback));
+        return std::nullopt;
+    }
+
+    [[nodiscard]] const Ruling::ErrorDocument* error_document(unsigned status) const {
+        const auto found =
+            std::ranges::find(ruling_.error_documents, status, &Ruling::ErrorDocument::status);
+        return found == ruling_.error_documents.end() ? nullptr : &*found;
+    }
+
+    Decision with_error_document(Decision refused) {
+        using Kind = Ruling::ErrorDocument::Kind;
+        const Ruling::ErrorDocument* document = error_document(refused.status);
+        if (document == nullptr) return refused;
+        if (document->kind == Kind::text) refused.text = document->value;
+        if (document->kind == Kind::url && refused.status != 401) {
+            refused.action = Action::redirect;
+            refused.status = 302;
+            refused.target = document->value;
+        }
+        if (document->kind != Kind::path) return refused;
+
+        has_fallen_back_ = true;
+        redirect_inside(Source::error, document->value, refused.status);
+        Decision page = follow();
+        if (page.action == Action::refuse || page.action == Action::redirect) return refused;
+        page.status = refused.status;
+        page.challenge = std::move(refused.challenge);
+        page.complaint = std::move(refused.complaint);
+        return page;
+    }
+
+    // ---- A file ----
+
+    Decision at_file(const Found& found) {
+        const std::string_view name = name_of(found.file);
+        const bool is_usual = ruling_.handler == Ruling::Handler::usual;
+        if (is_usual ? folder_.names_php(name) : ruling_.handler == Ruling::Handler::php) {
+            if (folder_.kind != Folder::Kind::php)
+                return hidden("PHP, which this route does not run");
+            return ruling_.php_is_off ? refusal(403)
+                                      : run(Action::run_php, found, folder_.php_root(era_));
+        }
+        if (is_usual ? is_cgi(found) : ruling_.handler == Ruling::Handler::cgi) {
+            if (ruling_.cgi_is_off) return refusal(403);
+            if (folder_.may_run_programs) return run(Action::run_cgi, found, folder_.root);
+            return refusal(403,
+                           found.file + " would run as root for the whole network; name a user");
+        }
+        if (folder_.kind == Folder::Kind::cgi) return hidden("not a script");
+        if (!is_usual || is_source_name(name, folder_.lower_scripts) ||
+            is_source_name(name, ruling_.handled_suffixes)) {
+            return hidden("a script's source");
+        }
+        return found.name_size == url().size() ? send(found) : refusal(404);
+    }
+
+    [[nodiscard]] bool is_cgi(const Found& found) const {
+        if (folder_.kind != Folder::Kind::cgi) return folder_.names_cgi(found.file);
+        if (!found.status->is_executable()) leave_loop();
+        return folder_.cgi->is_script(found.file, found.status->mode);
+    }
+
+    Decision run(Action action, const Found& found, std::string root) {
+        Decision decision = leading_to(action, 200, {});
+        decision.file = ascii::concat(root, name_in_site(found));
+        decision.root = std::move(root);
+        decision.variables = std::move(variables_);
+        decision.variables["SCRIPT_NAME"] = url().substr(0, found.name_size);
+        decision.variables["PATH_INFO"] = path_->after(found.name_size);
+        decision.variables["QUERY_STRING"] = query_;
+        return decision;
+    }
+
+    Decision send(const Found& found) {
+        Decision decision = leading_to(Action::send, 200, {});
+        decision.document = folder_.documents.open(found.file, *found.status, &request_);
+        if (!decision.document.file) return hidden("a program or a private file, or a copy of one");
+        decision.media_type =
+            ruling_.media_type.empty() ? media_type_of(name_of(found.file)) : ruling_.media_type;
+        // Apache takes a POST for a file too, and old sites' forms may count on that.
+        const bool takes_post = has_rules_ || folder_.kind == Folder::Kind::php;
+        const std::string_view method = request_.method;
+        const bool is_allowed =
+            method == "GET" || method == "HEAD" || (method == "POST" && takes_post);
+        if (!is_allowed && source_ != Source::error) return refusal(405);
+        if (trace_) decision.file = found.file;
+        return decision;
+    }
+
+    Decision hidden(std::string_view what) const {
+        note("never sent: it is ", what);
+        return refusal(404);
+    }
+
+    [[nodiscard]] std::string_view url() const { return path_->text(); }
+    [[nodiscard]] std::string_view name_in_site(const Found& found) const {
+        return std::string_view(found.file).substr(folder_.root.size());
+    }
+    void note(const auto&... parts) const {
+        if (trace_) trace_(ascii::concat(parts...));
+    }
+
+    Folder& folder_;
+    const RouteSettings& route_;
+    const Request& request_;
+    const Trace& trace_;
+    std::uint64_t era_ = 0;
+
+    const Path* path_;
+    std::string_view query_;
+    Path own_path_;
+    std::string own_query_;
+    Source source_ = Source::client;
+    int rewritten_ = 0;
+    bool rewrites_ = true;
+    bool has_fallen_back_ = false;
+
+    Ruling ruling_;  // The last round's.
+    bool has_rules_ = false;
+    cgi::Environment variables_;
+    std::string user_;
+};
+
+}  // namespace
+
+Decision resolve(Folder& folder, const RouteSettings& route, const Request& request,
+                 const Trace& trace) {
+    return Resolver(folder, route, request, trace).resolve();
+}
+
+}  // namespace foregate::site
