@@ -7,14 +7,18 @@ them: the benchmark runs its own copies and does not need those.
 
 import argparse
 import os
+import resource
 import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
+from contextlib import nullcontext
 from http.client import HTTPException
 from pathlib import Path
 
 from . import install, report
+from .measures import Figures, event_streams
 from .processes import BenchmarkError, start
 from .report import Result
 from .rows import ROWS, Row
@@ -27,17 +31,24 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def known_row(name: str) -> Row:
-    for row in ROWS:
-        if row.name == name:
-            return row
-    raise argparse.ArgumentTypeError(f"choose from {', '.join(row.name for row in ROWS)}")
+def rows_named(name: str) -> list[Row]:
+    if rows := [row for row in ROWS if row.name == name]:
+        return rows
+    names = dict.fromkeys(row.name for row in ROWS)
+    raise argparse.ArgumentTypeError(f"choose from {', '.join(names)}")
 
 
 def executable(name: str) -> Path:
     if path := shutil.which(name):
         return Path(path).absolute()
     raise argparse.ArgumentTypeError(f"{name} is not an executable file")
+
+
+def library_prefix(name: str) -> Path:
+    # Given a wrong prefix, CMake would go on to any other install that it can find.
+    if any(Path(name).glob("lib*/**/foregate-config.cmake")):
+        return Path(name).absolute()
+    raise argparse.ArgumentTypeError(f"foregate's library is not installed in {name}")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -48,7 +59,7 @@ def parse_arguments() -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("rows", nargs="*", type=known_row, metavar="ROW", help="what to measure (default: all)")
+    add("rows", nargs="*", type=rows_named, metavar="ROW", help="what to measure (default: all)")
     add("--rounds", type=positive, default=3, metavar="N", help="turns for each (default: 3)")
     add("--seconds", type=positive, default=5, metavar="S", help="load in a turn (default: 5)")
     add(
@@ -57,12 +68,40 @@ def parse_arguments() -> argparse.Namespace:
         metavar="PATH",
         help="an installed command, with Flask beside it (default: build the checkout)",
     )
+    for flag, backend in (("--library", "epoll"), ("--io-uring-library", "io_uring")):
+        text = f"an installed C++ library for {backend} (default: build the checkout)"
+        add(flag, type=library_prefix, metavar="PREFIX", help=text)
     return parser.parse_args()
 
 
-def run_row(row: Row, foregate: Path, core: int, rounds: int, seconds: int) -> dict[Server, Result]:
+def build(rows: list[Row], options: argparse.Namespace) -> dict[str, Path]:
+    """The builds of foregate that the rows run, by the variables that stand for them."""
+    builders: dict[str, Callable[[], Path]] = {
+        "FOREGATE": lambda: options.foregate or install.install_foregate(),
+        "HANDLERS": lambda: install.compile_handlers(options.library, io_uring=False),
+        "HANDLERS_IO_URING": lambda: install.compile_handlers(
+            options.io_uring_library, io_uring=True
+        ),
+    }
+    used = {name for row in rows for server in row.servers for name in server.variables()}
+    return {name: builder() for name, builder in builders.items() if name in used}
+
+
+def take_turn(
+    row: Row, server: Server, builds: dict[str, Path], cores: list[int], seconds: int
+) -> Figures:
+    with (
+        start(server, builds, cores) as running,
+        event_streams(running, server.parked) if server.parked else nullcontext(),
+    ):
+        return row.measure.take(running, seconds)
+
+
+def run_row(
+    row: Row, builds: dict[str, Path], cores: list[int], rounds: int, seconds: int
+) -> dict[Server, Result]:
     """Give each server a fresh start in every round, and let a different one go first."""
-    servers = [row.foregate, *row.peers]
+    servers = row.servers
     results = {server: Result() for server in servers}
     for number in range(rounds):
         first = number % len(servers)
@@ -72,15 +111,15 @@ def run_row(row: Row, foregate: Path, core: int, rounds: int, seconds: int) -> d
                 continue
             label = f"{row.name} {number + 1}/{rounds}, {server.name}:"
             try:
-                with start(server, foregate, core) as running:
-                    figure = row.measure.take(running, seconds)
+                figures = take_turn(row, server, builds, cores, seconds)
             except (BenchmarkError, HTTPException, OSError) as error:
                 result.failed = True
                 print(label, f"error: {error}", file=sys.stderr)
                 print(*getattr(error, "__notes__", ()), file=sys.stderr)
             else:
-                result.figures.append(figure)
-                print(label, report.amount(row, figure), row.measure.unit, file=sys.stderr)
+                result.rounds.append(figures)
+                judged = row.measure.quantities[0]
+                print(label, judged.amount(figures[judged]), judged.unit, file=sys.stderr)
     return results
 
 
@@ -90,21 +129,28 @@ def benchmark(options: argparse.Namespace) -> int:
         sys.exit("The benchmark needs two cores: one for the server and one for wrk.")
     install.install_peers()
     install.compile_programs()
-    foregate = options.foregate or install.install_foregate()
+    rows = [row for named in options.rows or [ROWS] for row in named]
+    builds = build(rows, options)
+
+    # Clients and servers inherit the limit, and uvicorn does not raise its own.
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
     # The first and the last are unlikely to be two threads of one physical core.
     server_core, client_core = cores[0], cores[-1]
     os.sched_setaffinity(0, {client_core})  # wrk inherits it.
     lines, failed = [report.HEADING], False
-    for row in options.rows or ROWS:
-        results = run_row(row, foregate, server_core, options.rounds, options.seconds)
-        lines += report.table_lines(row, results)
+    for row in rows:
+        server_cores = cores[: row.cores]
+        results = run_row(row, builds, server_cores, options.rounds, options.seconds)
+        lines += report.table_lines(row, results, shares_core=client_core in server_cores)
         failed |= any(result.failed for result in results.values())
 
-    print(*lines, "", *report.setup_lines(foregate), sep="\n")
+    print(*lines, "", *report.setup_lines(builds.get("FOREGATE")), sep="\n")
     print(
         f"- Rounds: {options.rounds}, with {options.seconds} s of load;"
-        f" server on core {server_core}, client on core {client_core}"
+        f" server on core {server_core} unless a row says otherwise,"
+        f" client on core {client_core}"
     )
     if options.rounds < 3:
         print("- **A trial only:** a figure to quote needs at least three rounds")

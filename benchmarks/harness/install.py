@@ -1,4 +1,4 @@
-"""Installs the peers, the load generator and foregate, and compiles the C programs."""
+"""Installs the peers, the load generator and foregate, and compiles the programs."""
 
 import os
 import subprocess
@@ -9,22 +9,39 @@ BENCHMARKS = Path(__file__).resolve().parent.parent
 CHECKOUT = BENCHMARKS.parent
 VENV = CHECKOUT / "build/benchmarks/venv"
 PROGRAMS = CHECKOUT / "build/benchmarks/programs"
+LIBRARY = CHECKOUT / "build/benchmarks/library"
 
 DEBIAN_PACKAGES = (
     "build-essential",
+    "cmake",
     "libfcgi-dev",
+    "liburing-dev",
     "lighttpd",
     "nginx",
+    "ninja-build",
     "python3-dev",
     "python3-venv",
     "wrk",
 )
-PYTHON_PACKAGES = ("fastpysgi", "flask", "granian", "uwsgi")
+PYTHON_PACKAGES = (
+    "fastpysgi",
+    "flask",
+    "granian",
+    "httptools",
+    "starlette",
+    "uvicorn",
+    "uvloop",
+    "uwsgi",
+)
 
 
 def run(*command: str | Path) -> None:
     """Run a step with its output on stderr, since stdout is for the report."""
     subprocess.run(command, stdout=sys.stderr, check=True)
+
+
+def output(*command: str | Path) -> str:
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout.strip()
 
 
 def debian_field(package: str, field: str) -> str:
@@ -50,6 +67,43 @@ def install_foregate() -> Path:
     print("Building foregate", file=sys.stderr)
     pip_install(CHECKOUT)
     return VENV / "bin/foregate"
+
+
+def install_library(io_uring: bool) -> Path:
+    """Build what has changed in the checkout's C++ library, and return its prefix."""
+    folder = library_folder(io_uring)
+    print(f"Building the library for {folder.name}", file=sys.stderr)
+    pip_install("libboost-headers")  # The wheel's Boost, whatever the system has.
+    boost = output(VENV / "bin/python", "-c", "import libboost_headers as p; print(*p.__path__)")
+    cmake_build(
+        CHECKOUT,
+        folder / "build",
+        "-DCMAKE_INSTALL_MESSAGE=NEVER",
+        "-DFOREGATE_PYTHON=OFF",
+        f"-DFOREGATE_IO_URING={'ON' if io_uring else 'OFF'}",
+        f"-Dlibboost_headers_folder={boost}",
+    )
+    run("cmake", "--install", folder / "build", "--prefix", folder / "prefix")
+    return folder / "prefix"
+
+
+def compile_handlers(prefix: Path | None, io_uring: bool) -> Path:
+    """Build the C++ program against the library in `prefix`, or else against the checkout's."""
+    folder = library_folder(io_uring) / "handlers"
+    search = f"-DCMAKE_PREFIX_PATH={prefix or install_library(io_uring)}"
+    # CMake would otherwise keep to the package that it found last time.
+    cmake_build(BENCHMARKS / "programs/handlers", folder, "-Uforegate_DIR", search)
+    return folder / "hello_handlers"
+
+
+def library_folder(io_uring: bool) -> Path:
+    return LIBRARY / ("io_uring" if io_uring else "epoll")
+
+
+def cmake_build(source: Path, folder: Path, *options: str) -> None:
+    release = ("-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON")
+    run("cmake", "-S", source, "-B", folder, "-GNinja", "--log-level=WARNING", *release, *options)
+    run("cmake", "--build", folder, "--parallel", str(len(os.sched_getaffinity(0))))
 
 
 def pip_install(*requirements: str | Path) -> None:

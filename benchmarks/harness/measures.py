@@ -1,21 +1,25 @@
-"""The ways to get one figure from a running server."""
+"""The ways to get figures from a running server."""
 
 import re
-import resource
 import select
 import subprocess
 import time
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPResponse
+from statistics import median
 from typing import ClassVar, Protocol
 
+from .install import PROGRAMS
 from .processes import HOST, BenchmarkError, Running
 
 KB = 1000
 MB = 1000 * KB
 HELLO = b"Hello, world!"
+HELLO_JSON = b'{"message":"Hello, world!"}\n'
 WARM_UP_SECONDS = 1
+MILLISECONDS_IN = {"us": 0.001, "ms": 1, "s": 1000}
 
 # Each client adds Host, which makes twelve.
 BROWSER_HEADERS = {
@@ -33,11 +37,32 @@ BROWSER_HEADERS = {
 }
 
 
-class Measure(Protocol):
-    unit: ClassVar[str]
-    decimals: ClassVar[int]
+@dataclass(frozen=True)
+class Quantity:
+    unit: str
+    decimals: int
+    more_is_better: bool = False
 
-    def take(self, server: Running, seconds: int) -> float: ...
+    def amount(self, figure: float) -> str:
+        return f"{figure:,.{self.decimals}f}"
+
+
+RATE = Quantity("requests/s", 0, more_is_better=True)
+MEDIAN_LATENCY = Quantity("ms median latency", 2)
+TAIL_LATENCY = Quantity("ms at the 99th percentile", 2)
+MEMORY_EACH = Quantity("KB each", 2)
+MEMORY_GROWTH = Quantity("MB of growth", 1)
+DELIVERY_TIME = Quantity("ms", 1)
+CLIENT_DELAY = Quantity("ms of that, at most, in the client", 1)
+
+Figures = dict[Quantity, float]
+
+
+class Measure(Protocol):
+    quantities: ClassVar[tuple[Quantity, ...]]
+    """Which of its figures are reported. A row's targets are for the first."""
+
+    def take(self, server: Running, seconds: int) -> Figures: ...
 
 
 def connect(server: Running) -> closing[HTTPConnection]:
@@ -55,48 +80,121 @@ def expect(response: HTTPResponse, body: bytes) -> None:
         raise BenchmarkError(f"expected 200 {body!r}, got {response.status} {received[:80]!r}")
 
 
+@contextmanager
+def event_streams(server: Running, count: int) -> Iterator[Callable[[], Figures]]:
+    """Keep streams open for the length of the block, and give it a way to time one broadcast.
+
+    A last broadcast proves that all of them were still open.
+    """
+    headers = {"Host": f"{HOST}:{server.port}", **BROWSER_HEADERS, "Accept": "text/event-stream"}
+    fields = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+    request = f"GET /events HTTP/1.1\r\n{fields}\r\n"
+    command = [str(PROGRAMS / "event_streams"), str(server.port), str(count), request]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as client:
+
+        def answer() -> str:
+            assert client.stdout and client.stderr
+            if line := client.stdout.readline():
+                return line
+            raise BenchmarkError(client.stderr.read().strip())
+
+        def broadcast() -> Figures:
+            print(file=client.stdin, flush=True)
+            elapsed, delay = map(float, answer().split())
+            return {DELIVERY_TIME: elapsed, CLIENT_DELAY: delay}
+
+        try:
+            answer()
+            yield broadcast
+            broadcast()
+        finally:
+            client.kill()
+
+
 @dataclass(frozen=True)
 class Throughput:
     """Requests a second from wrk, once the body has been checked and the server is warm."""
 
-    unit: ClassVar[str] = "requests/s"
-    decimals: ClassVar[int] = 0
+    quantities: ClassVar[tuple[Quantity, ...]] = (RATE,)
 
     body: bytes = HELLO
     path: str = "/"
     connections: int = 64
 
-    def take(self, server: Running, seconds: int) -> float:
+    def take(self, server: Running, seconds: int) -> Figures:
         with connect(server) as client:
             expect(get(client, self.path), self.body)
         self.wrk(server, WARM_UP_SECONDS)
         return self.wrk(server, seconds)
 
-    def wrk(self, server: Running, seconds: int) -> float:
+    def wrk(self, server: Running, seconds: int) -> Figures:
         command = ["wrk", "--threads=1", f"--connections={self.connections}", f"-d{seconds}s"]
         command += [f"--header={name}: {value}" for name, value in BROWSER_HEADERS.items()]
-        command += [f"http://{HOST}:{server.port}{self.path}"]
+        command += ["--latency", f"http://{HOST}:{server.port}{self.path}"]
         done = subprocess.run(command, capture_output=True, text=True)
         if failures := re.findall(r"Socket errors.*|Non-2xx.*", done.stdout):
             raise BenchmarkError("; ".join(failures))
         rate = re.search(r"Requests/sec:\s*(\S+)", done.stdout)
         if not rate or not float(rate[1]):
             raise BenchmarkError(f"wrk completed no request. {done.stderr}".strip())
-        return float(rate[1])
+        percentiles = re.findall(r"^ +(\d+)% +([\d.]+)(\w+)", done.stdout, re.MULTILINE)
+        latency = {at: float(value) * MILLISECONDS_IN[unit] for at, value, unit in percentiles}
+        return {RATE: float(rate[1]), MEDIAN_LATENCY: latency["50"], TAIL_LATENCY: latency["99"]}
+
+
+class ThroughputAndLatency(Throughput):
+    quantities: ClassVar[tuple[Quantity, ...]] = (RATE, MEDIAN_LATENCY, TAIL_LATENCY)
+
+
+@dataclass(frozen=True)
+class Broadcast:
+    """The median time from a POST until the last stream has its event."""
+
+    quantities: ClassVar[tuple[Quantity, ...]] = (DELIVERY_TIME, CLIENT_DELAY)
+
+    streams: int
+    warm_up_events: int = 3
+    least_events: int = 20
+
+    def take(self, server: Running, seconds: int) -> Figures:
+        events: list[Figures] = []
+        with event_streams(server, self.streams) as broadcast:
+            for _ in range(self.warm_up_events):
+                broadcast()
+            end = time.monotonic() + seconds
+            while len(events) < self.least_events or time.monotonic() < end:
+                time.sleep(0.05)  # Each event finds the server idle.
+                events.append(broadcast())
+        return {each: median(event[each] for event in events) for each in self.quantities}
+
+
+@dataclass(frozen=True)
+class ParkedMemory:
+    """Resident memory for each event stream that has had its head, and waits for an event."""
+
+    quantities: ClassVar[tuple[Quantity, ...]] = (MEMORY_EACH,)
+
+    streams: int
+
+    def take(self, server: Running, seconds: int) -> Figures:
+        with event_streams(server, 1):  # So that what the first one loads is not counted.
+            before = server.memory("VmRSS")
+        with event_streams(server, self.streams):
+            time.sleep(1)
+            growth = server.memory("VmRSS") - before
+        return {MEMORY_EACH: growth / self.streams / KB}
 
 
 @dataclass(frozen=True)
 class IdleMemory:
     """Resident memory for each connection that has made one request and stays open."""
 
-    unit: ClassVar[str] = "KB each"
-    decimals: ClassVar[int] = 2
+    quantities: ClassVar[tuple[Quantity, ...]] = (MEMORY_EACH,)
 
     connections: int
 
-    def take(self, server: Running, seconds: int) -> float:
-        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    def take(self, server: Running, seconds: int) -> Figures:
         # A longer warm-up would leave freed memory for the connections to hide in.
         with connect(server) as client:
             expect(get(client), HELLO)
@@ -113,19 +211,18 @@ class IdleMemory:
             growth = server.memory("VmRSS") - before
             if lost := closed.poll(0):
                 raise BenchmarkError(f"{len(lost)} idle connections were closed")
-        return growth / self.connections / KB
+        return {MEMORY_EACH: growth / self.connections / KB}
 
 
 @dataclass(frozen=True)
 class TransferMemory:
     """How far resident memory peaks above its start during an upload, then a download."""
 
-    unit: ClassVar[str] = "MB of growth"
-    decimals: ClassVar[int] = 1
+    quantities: ClassVar[tuple[Quantity, ...]] = (MEMORY_GROWTH,)
 
     megabytes: int
 
-    def take(self, server: Running, seconds: int) -> float:
+    def take(self, server: Running, seconds: int) -> Figures:
         size = self.megabytes * MB
         block = b"x" * MB
         with connect(server) as client:
@@ -143,4 +240,4 @@ class TransferMemory:
             if not intact:
                 raise BenchmarkError("the download was cut short or changed")
             expect(response, b"")
-            return (server.memory("VmHWM") - before) / MB
+            return {MEMORY_GROWTH: (server.memory("VmHWM") - before) / MB}

@@ -1,4 +1,4 @@
-"""Starts a server on one core, watches its memory, and stops all of it."""
+"""Starts a server on its cores, watches its memory, and stops all of it."""
 
 import grp
 import os
@@ -10,7 +10,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -97,14 +97,14 @@ def wait_until_listening(server: Running) -> None:
 
 
 @contextmanager
-def start(server: Server, foregate: Path, core: int) -> Iterator[Running]:
+def start(server: Server, builds: Mapping[str, Path], cores: Sequence[int]) -> Iterator[Running]:
     """Run a server for the length of the block. An error in it gets the server's log as a note."""
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="benchmark-")))
         log = stack.enter_context((scratch / "log").open("ab"))
         running = Running(free_port(), [])
         variables = {
-            "FOREGATE": foregate,
+            **builds,
             "BIN": VENV / "bin",
             "PROGRAMS": PROGRAMS,
             "SCRATCH": scratch,
@@ -116,7 +116,7 @@ def start(server: Server, foregate: Path, core: int) -> Iterator[Running]:
         def spawn(command: str, stdin: int = subprocess.DEVNULL) -> None:
             words = [Template(word).substitute(variables) for word in shlex.split(command)]
             leader = subprocess.Popen(
-                ["taskset", "--cpu-list", str(core), *words],
+                ["taskset", "--cpu-list", ",".join(map(str, cores)), *words],
                 cwd=BENCHMARKS / "apps",
                 env={name: os.environ[name] for name in INHERITED if name in os.environ},
                 stdin=stdin,

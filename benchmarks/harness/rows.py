@@ -1,8 +1,18 @@
 """The workloads and their targets. A new benchmark is one more entry in ROWS."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
-from .measures import IdleMemory, Measure, Throughput, TransferMemory
+from .measures import (
+    HELLO_JSON,
+    Broadcast,
+    IdleMemory,
+    Measure,
+    ParkedMemory,
+    Throughput,
+    ThroughputAndLatency,
+    TransferMemory,
+)
 from .servers import (
     CANNED_EPOLL,
     FASTCGI_PROGRAM,
@@ -10,25 +20,49 @@ from .servers import (
     LIGHTTPD_POOL,
     NGINX_POOL,
     POOL_SIZE,
+    STARLETTE,
+    STARLETTE_DIRECT,
     Server,
     fastpysgi,
+    flask_events,
     foregate,
     granian,
     granian_defaults,
+    library,
     nginx_uwsgi,
 )
+
+STREAMS = 10_000
 
 
 @dataclass(frozen=True)
 class Row:
     name: str
+    """What selects it on the command line. Rows may share one."""
     title: str
     measure: Measure
     foregate: Server
-    peers: dict[Server, float] = field(default_factory=dict)
-    """For each peer, the least that foregate's figure divided by the peer's should be."""
+    peers: dict[Server, float | None] = field(default_factory=dict)
+    """For each peer, the worst that foregate's figure divided by the peer's should be."""
     limit: float | None = None
     """The most that foregate's own figure should be."""
+    cores: int = 1
+    """How many each server may use."""
+
+    @property
+    def servers(self) -> list[Server]:
+        return [self.foregate, *self.peers]
+
+
+def models(title: str, cpu_microseconds: int) -> Row:
+    model = partial(library, cpu_microseconds=cpu_microseconds)
+    others = (
+        model("reactor and pool", "blocking"),
+        model("io_threads = 2", io_threads=2),
+        model("workers = 2", workers=2),
+    )
+    first = model("one reactor")
+    return Row("models", title, ThroughputAndLatency(), first, dict.fromkeys(others), cores=2)
 
 
 ROWS = (
@@ -42,7 +76,7 @@ ROWS = (
     Row(
         "flask",
         "Flask JSON view",
-        Throughput(body=b'{"message":"Hello, world!"}\n'),
+        Throughput(body=HELLO_JSON),
         foregate("flask_json:app"),
         peers={
             granian("flask_json:app"): 1.5,
@@ -85,4 +119,40 @@ ROWS = (
         foregate("transfer:app"),
         limit=50,
     ),
+    Row(
+        "parked",
+        f"{STREAMS:,} parked Flask requests",
+        ParkedMemory(STREAMS),
+        flask_events(),
+        peers={STARLETTE: None, STARLETTE_DIRECT: None},
+        limit=8,
+    ),
+    Row(
+        "parked",
+        "Flask JSON view beside parked requests",
+        ThroughputAndLatency(body=HELLO_JSON),
+        flask_events(f"foregate, {STREAMS:,} parked", parked=STREAMS),
+        peers={flask_events("foregate, none parked"): 0.95},  # No slower, give or take noise.
+    ),
+    Row(
+        "broadcast",
+        f"One event to {STREAMS:,} streams",
+        Broadcast(STREAMS),
+        flask_events(),
+        peers={STARLETTE: 0.5, STARLETTE_DIRECT: None},
+    ),
+    Row(
+        "handlers",
+        "C++ hello",
+        Throughput(),
+        library("coroutine"),
+        peers={
+            CANNED_EPOLL: 0.9,
+            library("callback", "callback"): None,
+            library("blocking", "blocking"): None,
+            library("coroutine, io_uring", io_uring=True): None,
+        },
+    ),
+    models("I/O models, C++ hello", cpu_microseconds=0),
+    models("I/O models, 100 µs of CPU", cpu_microseconds=100),
 )

@@ -4,6 +4,7 @@ Commands and files in configs/ may use the `$VARIABLES` that `processes.start` d
 """
 
 from dataclasses import dataclass
+from string import Template
 
 POOL_SIZE = 4
 FASTCGI_PROGRAM = "$PROGRAMS/hello_fastcgi"
@@ -17,10 +18,40 @@ class Server:
     """Files of configs/ to fill in and put in $SCRATCH."""
     backend: tuple[str, ...] = ()
     """Commands that share $SCRATCH/backend.sock, listening, as their descriptor 0."""
+    parked: int = 0
+    """Event streams that wait on it all the while that it is measured."""
+
+    def variables(self) -> list[str]:
+        return Template(self.command).get_identifiers()
 
 
 def foregate(arguments: str) -> Server:
     return Server("foregate", f"$FOREGATE -b 127.0.0.1:$PORT {arguments}")
+
+
+def flask_events(name: str = "foregate", parked: int = 0) -> Server:
+    return Server(name, foregate("flask_events:app --threads 4").command, parked=parked)
+
+
+def library(
+    name: str,
+    handler: str = "coroutine",
+    *,
+    workers: int = 1,
+    io_threads: int = 1,
+    cpu_microseconds: int = 0,
+    io_uring: bool = False,
+) -> Server:
+    program = "$HANDLERS_IO_URING" if io_uring else "$HANDLERS"
+    arguments = f"{handler} {workers} {io_threads} {cpu_microseconds}"
+    return Server(name, f"{program} 127.0.0.1:$PORT {arguments}")
+
+
+def uvicorn(name: str, app: str) -> Server:
+    # Its compiled loop and parser, with no log, no middleware and no header that it can do without.
+    settings = "--loop uvloop --http httptools --ws none --lifespan off"
+    settings += " --no-access-log --no-proxy-headers --no-server-header"
+    return Server(f"uvicorn + {name}", f"$BIN/uvicorn {app} --port $PORT {settings}")
 
 
 def granian_defaults(app: str) -> Server:
@@ -56,6 +87,8 @@ def nginx_uwsgi(app: str) -> Server:
 
 
 CANNED_EPOLL = Server("raw epoll", "$PROGRAMS/canned_epoll $PORT")
+STARLETTE = uvicorn("Starlette", "starlette_events:queues")
+STARLETTE_DIRECT = uvicorn("Starlette, raw ASGI sends", "starlette_events:direct")
 LIGHTTPD_CGI = lighttpd("lighttpd-cgi.conf")
 LIGHTTPD_POOL = lighttpd("lighttpd-fastcgi.conf", (FASTCGI_PROGRAM,) * POOL_SIZE)
 NGINX_POOL = nginx("nginx", "nginx-fastcgi.conf", (FASTCGI_PROGRAM,) * POOL_SIZE)
