@@ -17,7 +17,7 @@ from contextlib import nullcontext
 from http.client import HTTPException
 from pathlib import Path
 
-from . import install, report
+from . import install, report, sites
 from .measures import Figures, event_streams
 from .processes import BenchmarkError, start
 from .report import Result
@@ -75,9 +75,10 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def build(rows: list[Row], options: argparse.Namespace) -> dict[str, Path]:
-    """The builds of foregate that the rows run, by the variables that stand for them."""
+    """The builds of foregate and the sites that the rows run, by the variables that stand for them."""
     builders: dict[str, Callable[[], Path]] = {
         "FOREGATE": lambda: options.foregate or install.install_foregate(),
+        "SITES": sites.make,
         "HANDLERS": lambda: install.compile_handlers(options.library, io_uring=False),
         "HANDLERS_IO_URING": lambda: install.compile_handlers(
             options.io_uring_library, io_uring=True

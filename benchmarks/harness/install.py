@@ -12,13 +12,21 @@ PROGRAMS = CHECKOUT / "build/benchmarks/programs"
 LIBRARY = CHECKOUT / "build/benchmarks/library"
 
 DEBIAN_PACKAGES = (
+    "apache2",
     "build-essential",
     "cmake",
+    "gitweb",
+    "libcgi-pm-perl",
+    "libcrypt-dev",
     "libfcgi-dev",
+    "libpcre2-dev",
+    "libssl-dev",
     "liburing-dev",
     "lighttpd",
+    "mercurial",
     "nginx",
     "ninja-build",
+    "php-fpm",
     "python3-dev",
     "python3-venv",
     "wrk",

@@ -2,6 +2,7 @@
 
 import re
 import select
+import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -18,7 +19,6 @@ KB = 1000
 MB = 1000 * KB
 HELLO = b"Hello, world!"
 HELLO_JSON = b'{"message":"Hello, world!"}\n'
-WARM_UP_SECONDS = 1
 MILLISECONDS_IN = {"us": 0.001, "ms": 1, "s": 1000}
 
 # Each client adds Host, which makes twelve.
@@ -48,6 +48,7 @@ class Quantity:
 
 
 RATE = Quantity("requests/s", 0, more_is_better=True)
+DOWNLOAD_RATE = Quantity("MB/s", 0, more_is_better=True)
 MEDIAN_LATENCY = Quantity("ms median latency", 2)
 TAIL_LATENCY = Quantity("ms at the 99th percentile", 2)
 MEMORY_EACH = Quantity("KB each", 2)
@@ -121,17 +122,21 @@ class Throughput:
     body: bytes = HELLO
     path: str = "/"
     connections: int = 64
+    warm_up_seconds: int = 1
 
     def take(self, server: Running, seconds: int) -> Figures:
         with connect(server) as client:
-            expect(get(client, self.path), self.body)
-        self.wrk(server, WARM_UP_SECONDS)
+            self.check(get(client, self.path))
+        self.wrk(server, self.warm_up_seconds)
         return self.wrk(server, seconds)
+
+    def check(self, response: HTTPResponse) -> None:
+        expect(response, self.body)
 
     def wrk(self, server: Running, seconds: int) -> Figures:
         command = ["wrk", "--threads=1", f"--connections={self.connections}", f"-d{seconds}s"]
         command += [f"--header={name}: {value}" for name, value in BROWSER_HEADERS.items()]
-        command += ["--latency", f"http://{HOST}:{server.port}{self.path}"]
+        command += ["--latency", "--timeout=10s", f"http://{HOST}:{server.port}{self.path}"]
         done = subprocess.run(command, capture_output=True, text=True)
         if failures := re.findall(r"Socket errors.*|Non-2xx.*", done.stdout):
             raise BenchmarkError("; ".join(failures))
@@ -141,6 +146,42 @@ class Throughput:
         percentiles = re.findall(r"^ +(\d+)% +([\d.]+)(\w+)", done.stdout, re.MULTILINE)
         latency = {at: float(value) * MILLISECONDS_IN[unit] for at, value, unit in percentiles}
         return {RATE: float(rate[1]), MEDIAN_LATENCY: latency["50"], TAIL_LATENCY: latency["99"]}
+
+
+class PageThroughput(Throughput):
+    """For a page that differs from one request to the next, and only has to hold `body`."""
+
+    def check(self, response: HTTPResponse) -> None:
+        received = response.read()
+        if response.status != 200 or self.body not in received:
+            raise BenchmarkError(f"expected {self.body!r}, got {response.status} {received[:80]!r}")
+
+
+@dataclass(frozen=True)
+class Download:
+    """One client's rate on a large file. It has the kernel drop the bytes, so as to keep up."""
+
+    quantities: ClassVar[tuple[Quantity, ...]] = (DOWNLOAD_RATE,)
+
+    path: str
+    size: int
+
+    def take(self, server: Running, seconds: int) -> Figures:
+        self.fetch(server)
+        began, count = time.monotonic(), 0
+        while (elapsed := time.monotonic() - began) < seconds:
+            self.fetch(server)
+            count += 1
+        return {DOWNLOAD_RATE: count * self.size / MB / elapsed}
+
+    def fetch(self, server: Running) -> None:
+        space, received = bytearray(4 * MB), 0
+        with socket.create_connection((HOST, server.port), timeout=60) as client:
+            client.sendall(f"GET {self.path} HTTP/1.0\r\n\r\n".encode())
+            while size := client.recv_into(space, len(space), socket.MSG_TRUNC):
+                received += size
+        if not self.size < received < self.size + KB:  # With the head.
+            raise BenchmarkError(f"expected {self.size} bytes, got {received}")
 
 
 class ThroughputAndLatency(Throughput):

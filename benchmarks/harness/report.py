@@ -84,6 +84,6 @@ def setup_lines(foregate: Path | None) -> Iterator[str]:
     if foregate:
         version = " ".join(output(foregate, "--version").split())
         yield f"- {version}, with {python_versions(foregate.with_name('python'), 'flask')}"
-    debian = ("libfcgi-dev", "liburing-dev", "lighttpd", "nginx", "wrk")
+    debian = ("apache2", "libfcgi-dev", "liburing-dev", "lighttpd", "nginx", "php-fpm", "wrk")
     yield f"- Peers: {python_versions(VENV / 'bin/python', *PYTHON_PACKAGES)}"
     yield "- Debian: " + ", ".join(f"{name} {debian_field(name, 'Version')}" for name in debian)

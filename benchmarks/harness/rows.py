@@ -6,18 +6,26 @@ from functools import partial
 from .measures import (
     HELLO_JSON,
     Broadcast,
+    Download,
     IdleMemory,
     Measure,
+    PageThroughput,
     ParkedMemory,
     Throughput,
     ThroughputAndLatency,
     TransferMemory,
 )
 from .servers import (
+    APACHE,
     CANNED_EPOLL,
     FASTCGI_PROGRAM,
     LIGHTTPD_CGI,
+    LIGHTTPD_FILES,
+    LIGHTTPD_PHP,
     LIGHTTPD_POOL,
+    LIGHTTPD_SCRIPTS,
+    NGINX_FILES,
+    NGINX_PHP,
     NGINX_POOL,
     POOL_SIZE,
     STARLETTE,
@@ -31,6 +39,7 @@ from .servers import (
     library,
     nginx_uwsgi,
 )
+from .sites import LARGE_FILE_SIZE, SMALL_FILE
 
 STREAMS = 10_000
 
@@ -64,6 +73,15 @@ def models(title: str, cpu_microseconds: int) -> Row:
     first = model("one reactor")
     return Row("models", title, ThroughputAndLatency(), first, dict.fromkeys(others), cores=2)
 
+
+def warm(name: str, title: str, path: str, text: bytes, target: float) -> Row:
+    measure = PageThroughput(body=text, path=path, connections=4, warm_up_seconds=2)
+    server = foregate("--cgi $SITES/scripts --warm")
+    return Row(name, f"{title}, warm", measure, server, {LIGHTTPD_SCRIPTS: target})
+
+
+STATIC = foregate("--static $SITES/files")
+PHP = foregate(f"--php $SITES/php --processes {POOL_SIZE}")
 
 ROWS = (
     Row(
@@ -104,6 +122,38 @@ ROWS = (
         Throughput(),
         foregate(f"--pool {FASTCGI_PROGRAM} --processes {POOL_SIZE}"),
         peers={NGINX_POOL: 1.3, LIGHTTPD_POOL: 1.2},
+    ),
+    warm("warm", "Python CGI script", "/hello.py", b"Hello, world!", 10),
+    warm("warm", "Perl CGI.pm script", "/hello.pl", b"Hello, world!", 10),
+    warm("repositories", "gitweb's summary", "/gitweb.cgi?p=sample.git", b"Change 19", 1),
+    warm("repositories", "hgweb's log", "/hgweb.cgi", b"Change 19", 1),
+    Row(
+        "php",
+        f"PHP hello, {POOL_SIZE} processes",
+        Throughput(path="/hello.php"),
+        PHP,
+        peers={NGINX_PHP: 1.3, LIGHTTPD_PHP: 1.2},
+    ),
+    Row(
+        "files",
+        "4 KB file",
+        Throughput(SMALL_FILE, "/small.txt"),
+        STATIC,
+        peers={LIGHTTPD_FILES: 1, NGINX_FILES: 1.5},
+    ),
+    Row(
+        "files",
+        "4 KB file, three folders under an .htaccess",
+        Throughput(SMALL_FILE, "/blog/a/b/small.txt"),
+        STATIC,
+        peers={APACHE: 2},
+    ),
+    Row(
+        "files",
+        "1 GB file",
+        Download("/large.bin", LARGE_FILE_SIZE),
+        STATIC,
+        peers={LIGHTTPD_FILES: 1, NGINX_FILES: 1},
     ),
     Row(
         "idle",

@@ -3,7 +3,7 @@
 Commands and files in configs/ may use the `$VARIABLES` that `processes.start` defines.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import Template
 
 POOL_SIZE = 4
@@ -86,6 +86,24 @@ def nginx_uwsgi(app: str) -> Server:
     return nginx("nginx + uWSGI", "nginx-uwsgi.conf", (uwsgi,))
 
 
+def php_fpm() -> tuple[str, ...]:
+    # It wants its socket on a descriptor above 2, under the name that its settings give.
+    start = "exec /usr/sbin/php-fpm[0-9]* -F -R -y $SCRATCH/php-fpm.conf 3<&0"
+    return (f"env FPM_SOCKETS=$SCRATCH/backend.sock=3 sh -c '{start}'",)
+
+
+def with_php(server: Server) -> Server:
+    return replace(server, configs=(*server.configs, "php-fpm.conf"), backend=php_fpm())
+
+
+APACHE = Server(
+    "Apache", "/usr/sbin/apache2 -DFOREGROUND -f $SCRATCH/apache.conf", ("apache.conf",)
+)
+LIGHTTPD_FILES = lighttpd("lighttpd-files.conf")
+LIGHTTPD_SCRIPTS = lighttpd("lighttpd-scripts.conf")
+LIGHTTPD_PHP = with_php(lighttpd("lighttpd-php.conf"))
+NGINX_FILES = nginx("nginx", "nginx-files.conf", ())
+NGINX_PHP = with_php(nginx("nginx", "nginx-php.conf", ()))
 CANNED_EPOLL = Server("raw epoll", "$PROGRAMS/canned_epoll $PORT")
 STARLETTE = uvicorn("Starlette", "starlette_events:queues")
 STARLETTE_DIRECT = uvicorn("Starlette, raw ASGI sends", "starlette_events:direct")
