@@ -54,7 +54,11 @@ void read_section(const Directive& section, const Reading& reading, Requirement&
         read_all(section.children, inner, group);
     } else if (is_among(section.name, "RequireAll RequireAny RequireNone")) {
         read_group(section, reading, group);
-    } else if (is_among(section.name, "Files FilesMatch") && !reading.scope->files) {
+    } else if (is_among(section.name, "Files FilesMatch")) {
+        if (reading.scope->files) {
+            reading.skip(section, "as in Apache, a Files section inside another");
+            return;
+        }
         inner.scope = &reading.rules->sections.emplace_back();
         inner.scope->files = read_file_pattern(section, reading);
         read_all(section.children, inner, inner.scope->access.required);
@@ -62,11 +66,7 @@ void read_section(const Directive& section, const Reading& reading, Requirement&
         Rules inside;
         inner.rules = &inside;
         inner.scope = &inside.top;
-        if (is_among(section.name, "Files FilesMatch")) {
-            read_section(section, inner, inside.top.access.required);
-        } else {
-            read_all(section.children, inner, inside.top.access.required);
-        }
+        read_all(section.children, inner, inside.top.access.required);
         keep_what_hides(std::move(inside), section, reading);
     }
 }

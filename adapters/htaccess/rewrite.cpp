@@ -111,7 +111,7 @@ private:
     }
 
     [[nodiscard]] Sources sources(const RewriteRule& rule) const {
-        return {round_, rule_groups_, condition_groups_, nullptr, rule.place};
+        return {round_, rule_groups_, condition_groups_, nullptr, &rule.place};
     }
 
     bool matches(const RewriteRule& rule) {
@@ -199,14 +199,10 @@ private:
         const Request& request = round_.visit.request;
         if (!path.starts_with('/') && origin_size(path) == 0) path.insert(0, folder_.path);
         added_origin_ = 0;
-        if (rule.redirect != 0 || origin_size(path) != 0) {
+        if (rule.redirect != 0 && path.starts_with('/')) {
             const std::string origin = ascii::concat(request.scheme(), "://", request.host);
-            if (path.starts_with('/')) {
-                path = origin + url_of(path);
-                added_origin_ = origin.size();
-            } else if (rule.redirect == 0 && ascii::istarts_with(path, origin + "/")) {
-                path.erase(0, origin.size());
-            }
+            path = origin + url_of(path);
+            added_origin_ = origin.size();
         }
         round_.file = file_ = std::move(path);
         if (rule.drops_path_info) round_.path_info = {};

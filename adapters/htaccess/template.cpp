@@ -96,8 +96,8 @@ void Template::append_to(std::string& out, const Sources& sources) const {
         case Kind::fact: append_fact(out, index, round); break;
         case Kind::header: round.append_header(out, text); break;
         case Kind::variable:
-            if (!sources.place.empty() && round.doubts(text)) {
-                throw Undecided(ascii::concat(sources.place, ": it depends on ", text,
+            if (sources.place && round.doubts(text)) {
+                throw Undecided(ascii::concat(*sources.place, ": it depends on ", text,
                                               ", which a skipped directive could set"));
             }
             out += round.variable(text).value_or("");

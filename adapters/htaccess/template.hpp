@@ -17,7 +17,7 @@ struct Sources {
     const Groups& rule;              // $N
     const Groups& condition = rule;  // %N
     const GroupEscaping* escaping = nullptr;
-    std::string_view place = {};  // If it is set, a doubted variable throws Undecided, naming it.
+    const std::string* place = nullptr;  // If set, a doubted variable throws Undecided, naming it.
 };
 
 /// Text with references in it, split up once so that a request only has to join the pieces.
