@@ -75,7 +75,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def build(rows: list[Row], options: argparse.Namespace) -> dict[str, Path]:
-    """The builds of foregate and the sites that the rows run, by the variables that stand for them."""
+    """What the rows need to be built, by the variables that stand for it."""
     builders: dict[str, Callable[[], Path]] = {
         "FOREGATE": lambda: options.foregate or install.install_foregate(),
         "SITES": sites.make,
