@@ -7,11 +7,33 @@ foregate_layer(adapters
     fastcgi/handler.cpp
     fastcgi/kept_connections.cpp
     fastcgi/pool.cpp
+    htaccess/access.cpp
+    htaccess/documents.cpp
+    htaccess/environment.cpp
+    htaccess/escape.cpp
+    htaccess/evaluate.cpp
+    htaccess/facts.cpp
+    htaccess/handlers.cpp
+    htaccess/headers.cpp
+    htaccess/likeness.cpp
+    htaccess/parse.cpp
+    htaccess/reading.cpp
+    htaccess/redirect.cpp
+    htaccess/regex.cpp
+    htaccess/requirement.cpp
+    htaccess/rewrite.cpp
+    htaccess/rewrite_reading.cpp
+    htaccess/round.cpp
+    htaccess/syntax.cpp
+    htaccess/template.cpp
+    htaccess/unknown_section.cpp
     program.cpp
     site/documents.cpp
     site/folder.cpp
     site/php.cpp
     site/resolver.cpp
+    site/rule_lookup.cpp
+    site/script_variables.cpp
     site/site.cpp
     site/source_names.cpp
     site/survey.cpp

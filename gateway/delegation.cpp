@@ -34,26 +34,48 @@ std::optional<std::string> permitted_file(const ResponseHead& head, const Exchan
     return exchange.route().sendfile_roots.empty() ? std::nullopt : last_value(head, "X-Sendfile");
 }
 
+bool is_compressed(std::string_view name) {
+    static constexpr std::array suffixes{".br", ".bz2", ".gz", ".svgz", ".tgz", ".xz", ".zst"};
+    return std::ranges::any_of(suffixes, [&](const char* end) { return name.ends_with(end); });
+}
+
 bool is_within(const fs::path& file, const fs::path& folder) {
     const fs::path rest = file.lexically_relative(folder.lexically_normal());
     return !rest.empty() && *rest.begin() != "..";
 }
 
 // As in a site, no name climbs out, and links that the folder's owner made are followed.
-std::shared_ptr<files::OpenFile> open_within(const Texts& roots, const std::string& name) {
-    const fs::path file = fs::path(name).lexically_normal();
+bool is_within_any(const fs::path& file, const Texts& roots) {
     const auto holds_it = [&](const std::string& root) { return is_within(file, root); };
     const auto leads_to_it = [&](const std::string& root) {
         leave_loop();
         std::error_code missing;
         return is_within(file, fs::canonical(root, missing));
     };
-    if (!file.is_absolute() ||
-        (std::ranges::none_of(roots, holds_it) && std::ranges::none_of(roots, leads_to_it))) {
-        throw HttpError(502, "X-Sendfile names ", name, ", which is outside sendfile_roots");
+    return file.is_absolute() &&
+           (std::ranges::any_of(roots, holds_it) || std::ranges::any_of(roots, leads_to_it));
+}
+
+// Apache and lighttpd decode the name, so some programs escape it. Others do not.
+std::vector<fs::path> readings_of(const std::string& name) {
+    std::vector<fs::path> readings{fs::path(name).lexically_normal()};
+    try {
+        if (name.starts_with('/') && name.find('%') != std::string::npos) {
+            readings.emplace_back(Path(name).text());
+        }
+    } catch (const HttpError&) {  // NOLINT(bugprone-empty-catch): then its % is no escape
     }
-    if (!files::status(file)) throw HttpError(404);
-    return std::make_shared<files::OpenFile>(file);
+    return readings;
+}
+
+std::shared_ptr<files::OpenFile> open_within(const Texts& roots, const std::string& name) {
+    bool is_permitted = false;
+    for (const fs::path& file : readings_of(name)) {
+        is_permitted = is_within_any(file, roots);
+        if (is_permitted && files::status(file)) return std::make_shared<files::OpenFile>(file);
+    }
+    if (is_permitted) throw HttpError(404);
+    throw HttpError(502, "X-Sendfile names ", name, ", which is outside sendfile_roots");
 }
 
 }  // namespace
@@ -70,6 +92,10 @@ Task<> serve_delegated(ResponseHead head, Exchange& exchange, const Router& rout
     for (const char* field : {"X-Sendfile", "X-Accel-Redirect", "Content-Length", "Content-Range",
                               "Accept-Ranges", "ETag", "Last-Modified"}) {
         head.remove(field);
+    }
+    // A backend that compresses its output, as PHP may, means the body that we drop.
+    if (!is_compressed(uri ? uri->substr(0, uri->find('?')) : name.value_or(""))) {
+        head.remove("Content-Encoding");
     }
     if (uri) {
         exchange.redirect(*uri, head);

@@ -1,5 +1,7 @@
 #include "foregate/adapters/site/documents.hpp"
 
+#include <fstream>
+
 #include "foregate/adapters/program.hpp"
 #include "foregate/adapters/site/source_names.hpp"
 #include "foregate/gateway/io/off_loop.hpp"
@@ -20,10 +22,18 @@ bool is_our_output(const files::Status& status) {
     });
 }
 
+bool starts_as_php(const std::string& path) {
+    std::array<char, 64> start{};
+    std::ifstream(path, std::ios::binary).read(start.data(), start.size() - 1);
+    return ascii::lowered(start.data()).find("<?php") != std::string::npos;
+}
+
+// A backup may have lost its run bit and its suffix, and its original may be gone.
 bool is_program(const std::string& path, const files::Status& status) {
-    if (!status.is_executable()) return false;
+    const bool is_backup = is_backup_name(path);
+    if (!status.is_executable() && !is_backup) return false;
     leave_loop();
-    return looks_like_script(path);
+    return looks_like_script(path) || (is_backup && starts_as_php(path));
 }
 
 // Compressors copy the time, though some only its seconds.

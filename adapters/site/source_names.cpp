@@ -13,6 +13,9 @@ constexpr auto source_suffixes = std::to_array<std::string_view>(
 constexpr auto copy_suffixes = std::to_array<std::string_view>(
     {".7z", ".bz2", ".gz", ".log", ".rar", ".tar", ".text", ".tgz", ".txt", ".xz", ".zip", ".zst"});
 
+constexpr auto backup_suffixes = std::to_array<std::string_view>(
+    {".back", ".backup", ".bak", ".bkp", ".copy", ".old", ".orig", ".sav", ".save", ".tmp", "~"});
+
 // `jquery.php.js` is a script for browsers, while `config.php.bak` and `config.php.txt` are copies.
 bool has_own_type(std::string_view name) {
     return media_type_of(name) != unknown_media_type &&
@@ -46,6 +49,11 @@ bool is_source_name(std::string_view name, std::span<const std::string> more_suf
     const auto is_carried = [&](std::string_view suffix) { return carries(lower, suffix); };
     return lower == "htpasswd" || std::ranges::any_of(source_suffixes, is_carried) ||
            std::ranges::any_of(more_suffixes, is_carried);
+}
+
+bool is_backup_name(std::string_view name) {
+    const std::string lower = ascii::lowered(name);
+    return std::ranges::any_of(backup_suffixes, [&](auto end) { return lower.ends_with(end); });
 }
 
 std::optional<std::string_view> original_of(std::string_view name) {

@@ -80,8 +80,8 @@ OpenFile::OpenFile(const std::string& path) {
     } else {
         descriptor = std::make_shared<UniqueFd>(std::move(file));
     }
-    // With the inode, as two releases may give a file one size and one time.
-    validators.etag = ascii::concat("\"", hex(status.modified), "-", hex(status.size), "-",
+    // Not by the time of modification, which copies keep and reproducible builds fix.
+    validators.etag = ascii::concat("\"", hex(status.changed), "-", hex(status.size), "-",
                                     hex(status.inode), "\"");
     validators.modified = std::min(found.st_mtime, std::time(nullptr));  // RFC 9110 §8.8.2.1
     modified_date = format_date(validators.modified);

@@ -81,7 +81,12 @@ std::string hash_like(const std::string& hash, const std::string& password) {
 }  // namespace
 
 bool is_known_hash(const std::string& hash) {
-    if (hash.starts_with(apr1_prefix) || hash.starts_with(sha_prefix)) return true;
+    // How long the last field is, which tells a hash that has been cut short.
+    static constexpr auto sizes = std::to_array<std::pair<std::string_view, std::size_t>>(
+        {{apr1_prefix, 22}, {sha_prefix, 33}, {"$1$", 22}, {"$2", 53}, {"$5$", 43}, {"$6$", 86}});
+    for (const auto& [prefix, size] : sizes) {
+        if (hash.starts_with(prefix)) return hash.size() - (hash.rfind('$') + 1) == size;
+    }
     constexpr std::size_t des_size = 13;  // Any two letters would pass for its salt.
     return (hash.starts_with('$') || hash.size() == des_size) &&
            ::crypt_checksalt(hash.c_str()) != CRYPT_SALT_INVALID;

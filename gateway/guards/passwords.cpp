@@ -34,14 +34,15 @@ std::optional<Credentials> read_credentials(const Request& request) {
 }  // namespace
 
 PasswordFile::PasswordFile(std::string_view text) {
-    if (text.find('\0') != std::string_view::npos) {
-        throw std::invalid_argument("line 1: it is not UTF-8; save it in that encoding");
-    }
     if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
     for (unsigned number = 1; !text.empty(); ++number) {
         std::string_view line = text.substr(0, text.find_first_of("\r\n"));
         text.remove_prefix(line.size());
         text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+        if (line.find('\0') != std::string_view::npos) {
+            throw std::invalid_argument(
+                ascii::concat("line ", number, ": it has a NUL byte; save the file as UTF-8"));
+        }
         line = ascii::trim(line);
         if (line.empty() || line.starts_with('#')) continue;
         if (line.starts_with(':') || line.find(':') == std::string_view::npos) {

@@ -10,25 +10,55 @@
 namespace foregate {
 namespace {
 
-bool matches(const std::string& glob, std::string_view text, int flags) {
-    return ::fnmatch(glob.c_str(), std::string(text).c_str(), FNM_CASEFOLD | flags) == 0;
+// Where in doubt a guard denies, so an error counts as a match.
+bool matches(std::string_view glob, std::string_view text, int flags = FNM_LEADING_DIR) {
+    return ::fnmatch(std::string(glob).c_str(), std::string(text).c_str(), FNM_CASEFOLD | flags) !=
+           FNM_NOMATCH;
 }
 
-bool denies(std::string_view given, std::string_view path, std::size_t mount_size) {
-    while (given.starts_with("**/")) given.remove_prefix(3);
-    while (given.ends_with('/')) given.remove_suffix(1);
-    const std::string glob(given);
+/// The globs that this one stands for, if it has what fnmatch lacks: `{a,b}`, or `**/`, which may
+/// be no folder at all.
+Texts alternatives(std::string_view glob) {
+    const auto with = [&](std::size_t start, std::size_t end, std::string_view part) {
+        return ascii::concat(glob.substr(0, start), part, glob.substr(end));
+    };
+    if (const auto at = glob.find("**/"); at != std::string_view::npos) {
+        return {with(at, at + 3, ""), with(at, at + 3, "*/")};
+    }
+    Texts all;
+    for (auto end = glob.find('}'); end != std::string_view::npos && all.empty();
+         end = glob.find('}', end + 1)) {
+        const auto start = glob.rfind('{', end);
+        if (start == std::string_view::npos) continue;
+        std::string_view choices = glob.substr(start + 1, end - start - 1);
+        const auto commas = std::ranges::count(choices, ',');
+        for (int i = 0; commas > 0 && i <= commas; ++i) {
+            all.push_back(with(start, end + 1, ascii::take_until(choices, ',')));
+        }
+    }
+    return all;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): each step takes something out of the owner's own glob
+bool denies(std::string_view glob, std::string_view path, std::size_t mount_size) {
+    if (const Texts all = alternatives(glob); !all.empty()) {
+        bool any = false;
+        for (const std::string& each : all) any = any || denies(each, path, mount_size);
+        return any;
+    }
+    if (glob.starts_with("./")) glob.remove_prefix(1);
+    if (glob == "/") return true;
+    while (glob.ends_with('/')) glob.remove_suffix(1);
     std::string_view rest = path.substr(std::min(path.size(), mount_size + 1));
-    if (glob.find('/') == std::string::npos) {
+    if (glob.find('/') == std::string_view::npos) {
         while (!rest.empty()) {
             if (matches(glob, ascii::take_until(rest, '/'), 0)) return true;
         }
         return false;
     }
-    // A * crosses slashes here, and a glob may also be written from the server's root: where in
-    // doubt, a guard denies.
-    if (!glob.starts_with('/')) return matches(glob, rest, FNM_LEADING_DIR);
-    return matches(glob.substr(1), rest, FNM_LEADING_DIR) || matches(glob, path, FNM_LEADING_DIR);
+    // A * crosses slashes here, and a glob may also be written from the server's root.
+    if (!glob.starts_with('/')) return matches(glob, rest);
+    return matches(glob.substr(1), rest) || matches(glob, path);
 }
 
 class SetHeaders final : public Filter {

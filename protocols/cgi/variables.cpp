@@ -30,8 +30,7 @@ std::string header_variable(std::string_view header_name) {
 }
 
 void for_each_script_variable(const Request& request, const ScriptLocation& script,
-                              const Environment& overrides,
-                              const VariableSink& set) {
+                              const Environment& overrides, const VariableSink& set) {
     static const Environment none;
     const Environment& of_site = script.variables != nullptr ? *script.variables : none;
     const auto offer = [&](std::string_view name, std::string_view value) {

@@ -115,7 +115,6 @@ using VariableSink = std::function<void(std::string_view name, std::string_view 
 /// Calls `set(name, value)` once for each variable of a script in another process. `overrides`
 /// are among them, and win.
 void for_each_script_variable(const Request& request, const ScriptLocation& script,
-                              const Environment& overrides,
-                              const VariableSink& set);
+                              const Environment& overrides, const VariableSink& set);
 
 }  // namespace foregate::cgi

@@ -21,7 +21,7 @@ std::string format_date(std::time_t time) {
 }
 
 std::optional<std::time_t> parse_date(std::string_view text) {
-    static const auto neutral = ::newlocale(LC_TIME_MASK, "C", nullptr);
+    static auto* const neutral = ::newlocale(LC_TIME_MASK, "C", nullptr);
     const std::string terminated(text);
     for (const char* format : {"%a, %d %b %Y %T GMT", "%A, %d-%b-%y %T GMT", "%a %b %d %T %Y"}) {
         std::tm utc{};

@@ -72,7 +72,8 @@ std::optional<ByteRange> read_range(std::string_view text, std::uint64_t size) {
 
 Selection select_ranges(std::string_view header, std::uint64_t size) {
     Selection whole{200, {}};
-    if (!ascii::iequals(ascii::take_until(header, '='), "bytes") || header.empty()) return whole;
+    if (!ascii::iequals(ascii::take_until(header, '='), "bytes")) return whole;
+    if (header.find('-') == std::string_view::npos) return whole;
     Selection parts{206, {}};
     for (std::uint64_t total = 0; !header.empty();) {
         const std::string_view text = ascii::trim(ascii::take_until(header, ','));
