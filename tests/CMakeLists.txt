@@ -5,10 +5,19 @@ endif()
 include(GoogleTest)
 
 add_executable(foregate_tests
+    adapters/htaccess/access_test.cpp
+    adapters/htaccess/parse_test.cpp
+    adapters/htaccess/rewrite_test.cpp
+    adapters/htaccess/serving_test.cpp
+    adapters/htaccess/site.cpp
+    adapters/site/source_names_test.cpp
     gateway/client.cpp
     gateway/exchange_ending_test.cpp
     gateway/exchange_response_test.cpp
     gateway/exchange_upload_test.cpp
+    gateway/files/bounded_map_test.cpp
+    gateway/guards/deny_test.cpp
+    gateway/guards/passwords_test.cpp
     gateway/http1/connection_test.cpp
     gateway/io/address_test.cpp
     gateway/io/condition_test.cpp
@@ -32,12 +41,15 @@ add_executable(foregate_tests
     protocols/cgi/variables_test.cpp
     protocols/fastcgi/record_test.cpp
     protocols/http/forwarded_test.cpp
+    protocols/http/metadata_test.cpp
     protocols/http/path_test.cpp
     protocols/http/request_test.cpp
     protocols/http/response_head_test.cpp
+    protocols/http/selection_test.cpp
     protocols/http1/body_decoder_test.cpp
     protocols/http1/request_parser_test.cpp
-    protocols/http1/response_writer_test.cpp)
+    protocols/http1/response_writer_test.cpp
+    protocols/request_encoders_test.cpp)
 target_include_directories(foregate_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(foregate_tests PRIVATE foregate::adapters GTest::gtest_main)
 gtest_discover_tests(foregate_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 30)

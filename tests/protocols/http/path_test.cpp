@@ -63,5 +63,13 @@ TEST(Path, NoSpellingLeavesADotSegmentOrDisagreesWithItsRemainder) {
     }
 }
 
+TEST(Path, EncodingEscapesWhatAUrlWouldMisreadAndDecodingUndoesIt) {
+    EXPECT_EQ(encode_path("/a b/%?#\\\r\n\xc3\xa9/~x:@+"), "/a%20b/%25%3F%23%5C%0D%0A%C3%A9/~x:@+");
+    for (int byte = 1; byte < 256; ++byte) {
+        const std::string path{'/', 'a', static_cast<char>(byte), '4', '1'};
+        EXPECT_EQ(Path(encode_path(path)).text(), path);
+    }
+}
+
 }  // namespace
 }  // namespace foregate::test

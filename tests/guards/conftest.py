@@ -1,0 +1,1 @@
+from front.fixtures import backend, start  # noqa: F401
