@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <csignal>
+
 #include "foregate/adapters/program.hpp"
 #include "foregate/gateway/listener.hpp"
 
@@ -44,7 +46,11 @@ Address Pool::prepare(const Preparation& preparation) {
                                  // A request may have been given before its process started.
                                  .work_given = [this] { return given_[0] + taken_[0]; },
                                  .work_taken = [this] { return taken_[0].load(); },
-                                 .on_health = [this](bool healthy) { down_[0] = !healthy; }});
+                                 .on_health =
+                                     [this](bool healthy) {
+                                         down_[0] = !healthy;
+                                         dismiss_orphans();
+                                     }});
     return Address("unix:" + path_through(socket_file_));
 }
 
@@ -68,10 +74,18 @@ void Pool::check() const {
     }
 }
 
-Child Pool::start_process() const {
+// The workers of a manager that has crashed would go on accepting for ever. QUIT lets each finish
+// its request. This runs as soon as the manager is reaped, before its number can be used again.
+void Pool::dismiss_orphans() {
+    if (manager_ != 0 && ::kill(manager_, 0) != 0) ::kill(-std::exchange(manager_, 0), SIGQUIT);
+}
+
+Child Pool::start_process() {
+    dismiss_orphans();
     try {
         Child child = spawn(command_);
         child.tether();
+        if (manager_settings_) manager_ = child.pid();
         return child;
     } catch (const std::system_error& error) {
         check();

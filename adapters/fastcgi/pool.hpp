@@ -36,13 +36,15 @@ public:
 
 private:
     void make_socket(const std::filesystem::path& parent);
-    [[nodiscard]] Child start_process() const;
+    [[nodiscard]] Child start_process();
+    void dismiss_orphans();
 
     std::string name_;
     unsigned size_;
     TextMap environment_;
     Command command_;
     UniqueFd manager_settings_;
+    pid_t manager_ = 0;  // The supervisor's alone.
     UniqueFd listener_;
     UniqueFd socket_file_;
     SharedMemory<std::atomic<std::uint64_t>> given_{1};

@@ -105,6 +105,13 @@ void apply(const Edit& edit, ResponseHead& head) {
     if (rule.action != Action::unset) head.add(rule.name, value);
 }
 
+std::function<void(ResponseHead&)> applying(std::vector<Edit> edits) {
+    if (edits.empty()) return nullptr;
+    return [edits = std::move(edits)](ResponseHead& head) {
+        for (const Edit& edit : edits) apply(edit, head);
+    };
+}
+
 bool is_met(std::string_view condition, const Round& round) {
     if (condition.empty()) return true;
     const bool negated = take_prefix(condition, "!");
@@ -145,10 +152,11 @@ void choose_headers(Round& round) {
             }
         }
     }
-    if (edits.empty()) return;
-    round.ruling.edit_head = [edits = std::move(edits)](ResponseHead& head) {
-        for (const Edit& edit : edits) apply(edit, head);
-    };
+    std::vector<Edit> lasting;
+    std::ranges::copy_if(edits, std::back_inserter(lasting),
+                         [](const Edit& edit) { return edit.rule->always; });
+    round.ruling.edit_head = applying(std::move(edits));
+    round.ruling.edit_refusal = applying(std::move(lasting));
 }
 
 }  // namespace foregate::htaccess

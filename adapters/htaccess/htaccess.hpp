@@ -107,6 +107,8 @@ struct Ruling {
     std::vector<ErrorDocument> error_documents;     // One at most for each status.
     /// Applies Header, if there is any, to the head that is sent. It owns what it needs.
     std::function<void(ResponseHead&)> edit_head;
+    /// The same with only the rules that say `always`, for the caller's own refusal or redirect.
+    std::function<void(ResponseHead&)> edit_refusal;
 };
 
 Ruling evaluate(const Visit& visit);

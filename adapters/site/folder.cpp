@@ -75,9 +75,12 @@ Folder::Folder(Kind its_kind, const BackendSpec& spec)
 }
 
 // In this letter case only: a filter on uploads may well have let `shell.PHP` in.
+bool is_php_name(std::string_view name) {
+    return name.ends_with(".php") || name.ends_with(".phtml") || name.ends_with(".phar");
+}
+
 bool Folder::names_php(std::string_view name) const {
-    return kind == Kind::php &&
-           (name.ends_with(".php") || name.ends_with(".phtml") || name.ends_with(".phar"));
+    return kind == Kind::php && is_php_name(name);
 }
 
 bool Folder::names_cgi(std::string_view name) const {
@@ -90,7 +93,9 @@ std::string Folder::php_root(std::uint64_t inode) {
     if (!remote_root.empty()) return remote_root.substr(0, remote_root.find_last_not_of('/') + 1);
     const std::string key = ascii::concat(inode, " ", std::time(nullptr));  // It may be renamed.
     if (auto known = real_roots_.find(key)) return std::move(*known);
-    std::string real = fs::canonical(root);
+    std::error_code gone;
+    std::string real = fs::canonical(root, gone);
+    if (gone) throw HttpError(404);
     real_roots_.put(key, real, real.size());
     return real;
 }

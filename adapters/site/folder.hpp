@@ -46,6 +46,9 @@ private:
     files::BoundedMap<std::string> real_roots_{4096};
 };
 
+/// Whether a name ends in a suffix that PHP runs.
+bool is_php_name(std::string_view name);
+
 /// What a folder's rules are read from.
 std::shared_ptr<const htaccess::Rules> read_rules(const std::string& file);
 

@@ -3,8 +3,11 @@
 // So whatever is sent or run has passed every guard under its own name.
 #include "foregate/adapters/site/resolver.hpp"
 
+#include <ranges>
+
+#include "foregate/adapters/site/rule_lookup.hpp"
+#include "foregate/adapters/site/script_variables.hpp"
 #include "foregate/adapters/site/source_names.hpp"
-#include "foregate/adapters/site/walk.hpp"
 #include "foregate/gateway/guards/route_filters.hpp"
 #include "foregate/gateway/io/off_loop.hpp"
 #include "foregate/gateway/router.hpp"
@@ -35,11 +38,16 @@ Decision leading_to(Action action, unsigned status, std::string target) {
 
 std::string_view name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
-class Resolver final : htaccess::World {
+bool is_file(const std::string& path) {
+    const std::optional<files::Status> status = files::status(path);
+    return status && status->is_file();
+}
+
+class Resolver {
 public:
     Resolver(Folder& folder, const RouteSettings& route, const Request& request, const Trace& trace)
-        : folder_(folder), route_(route), request_(request), trace_(trace), path_(&request.path),
-          query_(request.query) {}
+        : folder_(folder), route_(route), request_(request), trace_(trace),
+          lookup_(folder, request), path_(&request.path), query_(request.query) {}
 
     Decision resolve() {
         const std::optional<files::Status> root = files::status(folder_.root);
@@ -48,7 +56,9 @@ public:
         Decision decision = follow();
         if (decision.action == Action::refuse) decision = with_error_document(std::move(decision));
         decision.user = std::move(user_);
-        decision.edit_head = std::move(ruling_.edit_head);
+        const bool is_our_own =
+            decision.action == Action::refuse || decision.action == Action::redirect;
+        decision.edit_head = std::move(is_our_own ? ruling_.edit_refusal : ruling_.edit_head);
         return decision;
     }
 
@@ -58,9 +68,10 @@ private:
 
     Decision follow() {
         try {
-            std::optional<Decision> decision = round();
-            while (!decision) decision = round();
-            return std::move(*decision);
+            for (;;) {
+                std::optional<Decision> decision = round();
+                if (decision && !passes_over_index(*decision)) return std::move(*decision);
+            }
         } catch (const HttpError& error) {
             return refusal(error.status(), error.blames_client() ? "" : error.what());
         }
@@ -88,26 +99,14 @@ private:
         case Ruling::Action::serve: break;
         }
         if (found.status && has_hidden_segment(name_in_site(found))) return hidden("a dotfile");
-        if (found.is_file()) return at_file(found);
+        if (found.status && found.status->is_file()) return at_file(found, *found.status);
         return found.is_folder() ? at_folder(found) : fall_back(404);
     }
 
     // ---- Rules ----
 
     void consult_rules(const Found& found) {
-        std::vector<htaccess::Folder> folders;
-        const std::string path =
-            found.is_folder() && !found.file.ends_with('/') ? found.file + "/" : found.file;
-        for (auto end = path.find('/', folder_.root.size()); end != std::string::npos;
-             end = path.find('/', end + 1)) {
-            const std::string_view above = std::string_view(path).substr(0, end + 1);
-            if (auto rules = folder_.rules.get(ascii::concat(above, ".htaccess"), era_)) {
-                folders.push_back(
-                    {.url = ascii::concat(route_.path, above.substr(folder_.root.size())),
-                     .path = std::string(above),
-                     .rules = std::move(rules)});
-            }
-        }
+        const std::vector<htaccess::Folder> folders = lookup_.above(found, route_.path, era_);
         has_rules_ = !folders.empty();
         ruling_ = has_rules_ ? evaluate(found, folders, rewrites_) : Ruling();
         // Apache finds these two by subrequests, in which a rewrite cannot redirect.
@@ -120,7 +119,7 @@ private:
     }
 
     Ruling evaluate(const Found& found, std::span<const htaccess::Folder> folders, bool rewrites) {
-        return htaccess::evaluate({.request = request_,
+        return htaccess::evaluate({.request = as_get_ ? *as_get_ : request_,
                                    .url = url(),
                                    .query = query_,
                                    .file = found.file,
@@ -129,35 +128,13 @@ private:
                                    .mount = route_.path,
                                    .folders = folders,
                                    .rewrites = rewrites,
-                                   .world = *this,
+                                   .world = lookup_,
                                    .variables = variables_,
-                                   .trace = trace_});
+                                   .trace = trace_,
+                                   .exec_cgi = folder_.kind == Folder::Kind::cgi});
     }
 
-    [[nodiscard]] bool test(Test test, const std::string& path) const override {
-        const std::optional<files::Status> status = files::status(path);
-        std::error_code missing;
-        switch (test) {
-        case Test::file: return status && status->is_file();
-        case Test::folder: return status && status->is_folder();
-        case Test::link: return std::filesystem::is_symlink(path, missing);
-        case Test::has_size: return status && status->is_file() && status->size > 0;
-        case Test::executable: return status && status->is_executable();
-        }
-        return false;
-    }
-
-    [[nodiscard]] std::optional<std::string> authenticate(const std::string& file) const override {
-        return folder_.passwords.authenticate(request_, file);
-    }
-
-    [[nodiscard]] std::string read(const std::string& file) const override {
-        const auto text = folder_.texts.get(file);
-        if (!text) throw HttpError(500, file, ": there is no such file");
-        return *text;
-    }
-
-    Decision refused_by_rules() {
+    [[nodiscard]] Decision refused_by_rules() const {
         Decision decision = refusal(ruling_.status, ruling_.complaint);
         if (ruling_.status == 401) decision.challenge = basic_challenge(ruling_.realm);
         return decision;
@@ -176,15 +153,11 @@ private:
         return std::nullopt;
     }
 
-    // As Apache does, it keeps what was set so far under other names.
     void redirect_inside(Source source, std::string_view target, unsigned status) {
-        cgi::Environment renamed{{"REDIRECT_STATUS", ascii::concat(status)},
-                                 {"REDIRECT_URL", std::string(url())}};
-        if (!query_.empty()) renamed["REDIRECT_QUERY_STRING"] = query_;
-        for (auto& [name, value] : variables_)
-            renamed.emplace("REDIRECT_" + name, std::move(value));
-        variables_ = std::move(renamed);
-        go_to(source, ascii::take_until(target, '?'));
+        const std::string_view path = ascii::take_until(target, '?');
+        // A rewrite has changed the query before it leaves the URL.
+        rename_for_redirect(variables_, url(), source == Source::rewrite ? target : query_, status);
+        go_to(source, path);
         query_ = own_query_ = target;
     }
 
@@ -196,10 +169,16 @@ private:
         note(names.at(static_cast<std::size_t>(source)), ": ", url());
     }
 
-    /// The URL that `name` means in the folder whose URL ends at the last slash of `base`.
-    static std::string beside(std::string_view base, std::string_view name) {
-        if (name.starts_with('/')) return encode_path(name);
-        return encode_path(ascii::concat(base.substr(0, base.rfind('/') + 1), name));
+    /// The URL that `name`, which is encoded, means in the folder of the present one.
+    [[nodiscard]] std::string beside(std::string_view name) const {
+        if (name.starts_with('/')) return std::string(name);
+        return ascii::concat(encode_path(url().substr(0, url().rfind('/') + 1)), name);
+    }
+
+    /// `target` keeps the query, unless it has its own.
+    void look_at(Source source, std::string_view target) {
+        go_to(source, ascii::take_until(target, '?'));
+        if (!target.empty()) query_ = own_query_ = target;
     }
 
     std::optional<Decision> at_folder(const Found& found) {
@@ -212,28 +191,47 @@ private:
                 Action::redirect, 301,
                 ascii::concat(encode_path(url()), query_.empty() ? "/" : "/?", query_));
         }
-        for (const std::string& name : names) {
-            if (!name.starts_with('/') && !test(Test::file, found.file + name)) continue;
-            go_to(Source::index, beside(url(), name));
-            return std::nullopt;
+        indexes_.clear();
+        for (const std::string& name : names | std::views::reverse) {
+            const std::string_view file = std::string_view(name).substr(0, name.find('?'));
+            if (name.starts_with('/') || is_file(ascii::concat(found.file, file))) {
+                indexes_.push_back(beside(encode_path(file)) + name.substr(file.size()));
+            }
         }
-        return fall_back(403);
+        if (indexes_.empty()) return fall_back(403);
+        try_next_index();
+        return std::nullopt;
+    }
+
+    void try_next_index() {
+        look_at(Source::index, indexes_.back());
+        indexes_.pop_back();
+    }
+
+    /// An index file that is missing or forbidden gives way to the next.
+    bool passes_over_index(const Decision& decision) {
+        const bool gives_way = source_ == Source::index && !indexes_.empty() &&
+                               (decision.status == 403 || decision.status == 404) &&
+                               decision.complaint.empty();
+        if (gives_way) try_next_index();
+        return gives_way;
     }
 
     std::optional<Decision> fall_back(unsigned otherwise) {
+        if (source_ == Source::index && !indexes_.empty()) return refusal(otherwise);
         if (std::exchange(has_fallen_back_, true)) return refusal(otherwise);
         if (ruling_.fallback) {
             if (ruling_.fallback->empty()) return refusal(otherwise);
-            go_to(Source::fallback, beside(url(), *ruling_.fallback));
+            look_at(Source::fallback, beside(*ruling_.fallback));
             return std::nullopt;
         }
         // A site that has its own page for this has said what it wants.
         if (folder_.fallback.empty() || error_document(otherwise) != nullptr ||
-            !test(Test::file, folder_.root + "/" + folder_.fallback)) {
+            !is_file(folder_.root + "/" + folder_.fallback)) {
             return refusal(otherwise);
         }
         rewrites_ = false;
-        go_to(Source::fallback, beside(route_.path + "/", folder_.fallback));
+        go_to(Source::fallback, encode_path(route_.path + "/" + folder_.fallback));
         return std::nullopt;
     }
 
@@ -257,6 +255,10 @@ private:
 
         has_fallen_back_ = true;
         redirect_inside(Source::error, document->value, refused.status);
+        variables_["REDIRECT_REQUEST_METHOD"] = request_.method;
+        // The page is fetched with GET, so a rule against POST does not refuse it too.
+        const std::shared_ptr<const Request> borrowed(std::shared_ptr<void>(), &request_);
+        as_get_ = redirected_request(borrowed, request_.target);
         Decision page = follow();
         if (page.action == Action::refuse || page.action == Action::redirect) return refused;
         page.status = refused.status;
@@ -267,7 +269,7 @@ private:
 
     // ---- A file ----
 
-    Decision at_file(const Found& found) {
+    Decision at_file(const Found& found, const files::Status& status) {
         const std::string_view name = name_of(found.file);
         const bool is_usual = ruling_.handler == Ruling::Handler::usual;
         if (is_usual ? folder_.names_php(name) : ruling_.handler == Ruling::Handler::php) {
@@ -276,7 +278,7 @@ private:
             return ruling_.php_is_off ? refusal(403)
                                       : run(Action::run_php, found, folder_.php_root(era_));
         }
-        if (is_usual ? is_cgi(found) : ruling_.handler == Ruling::Handler::cgi) {
+        if (is_usual ? is_cgi(found.file, status) : ruling_.handler == Ruling::Handler::cgi) {
             if (ruling_.cgi_is_off) return refusal(403);
             if (folder_.may_run_programs) return run(Action::run_cgi, found, folder_.root);
             return refusal(403,
@@ -287,13 +289,13 @@ private:
             is_source_name(name, ruling_.handled_suffixes)) {
             return hidden("a script's source");
         }
-        return found.name_size == url().size() ? send(found) : refusal(404);
+        return found.name_size == url().size() ? send(found, status) : refusal(404);
     }
 
-    [[nodiscard]] bool is_cgi(const Found& found) const {
-        if (folder_.kind != Folder::Kind::cgi) return folder_.names_cgi(found.file);
-        if (!found.status->is_executable()) leave_loop();
-        return folder_.cgi->is_script(found.file, found.status->mode);
+    [[nodiscard]] bool is_cgi(const std::string& file, const files::Status& status) const {
+        if (folder_.kind != Folder::Kind::cgi) return folder_.names_cgi(file);
+        if (!status.is_executable()) leave_loop();
+        return folder_.cgi->is_script(file, status.mode);
     }
 
     Decision run(Action action, const Found& found, std::string root) {
@@ -301,15 +303,22 @@ private:
         decision.file = ascii::concat(root, name_in_site(found));
         decision.root = std::move(root);
         decision.variables = std::move(variables_);
+        drop_reserved(decision.variables);
         decision.variables["SCRIPT_NAME"] = url().substr(0, found.name_size);
         decision.variables["PATH_INFO"] = path_->after(found.name_size);
         decision.variables["QUERY_STRING"] = query_;
+        // A CGI script's interpreter may be php-cgi, also for a suffix such as .php5.
+        const std::string_view name = name_of(found.file);
+        if (action == Action::run_php || is_php_name(name) ||
+            name.find(".php") != std::string_view::npos) {
+            adapt_to_php(decision.variables, user_.empty() ? request_.user : user_);
+        }
         return decision;
     }
 
-    Decision send(const Found& found) {
+    Decision send(const Found& found, const files::Status& status) {
         Decision decision = leading_to(Action::send, 200, {});
-        decision.document = folder_.documents.open(found.file, *found.status, &request_);
+        decision.document = folder_.documents.open(found.file, status, &request_);
         if (!decision.document.file) return hidden("a program or a private file, or a copy of one");
         decision.media_type =
             ruling_.media_type.empty() ? media_type_of(name_of(found.file)) : ruling_.media_type;
@@ -318,12 +327,12 @@ private:
         const std::string_view method = request_.method;
         const bool is_allowed =
             method == "GET" || method == "HEAD" || (method == "POST" && takes_post);
-        if (!is_allowed && source_ != Source::error) return refusal(405);
+        if (!is_allowed && !as_get_) return refusal(405);
         if (trace_) decision.file = found.file;
         return decision;
     }
 
-    Decision hidden(std::string_view what) const {
+    [[nodiscard]] Decision hidden(std::string_view what) const {
         note("never sent: it is ", what);
         return refusal(404);
     }
@@ -340,6 +349,7 @@ private:
     const RouteSettings& route_;
     const Request& request_;
     const Trace& trace_;
+    const RuleLookup lookup_;
     std::uint64_t era_ = 0;
 
     const Path* path_;
@@ -350,6 +360,8 @@ private:
     int rewritten_ = 0;
     bool rewrites_ = true;
     bool has_fallen_back_ = false;
+    Texts indexes_;                          // The URLs of those not yet tried, last first.
+    std::shared_ptr<const Request> as_get_;  // Set once an ErrorDocument is being sought.
 
     Ruling ruling_;  // The last round's.
     bool has_rules_ = false;
