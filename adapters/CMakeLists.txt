@@ -17,12 +17,43 @@ foregate_layer(adapters
     fastcgi/handler.cpp
     fastcgi/kept_connections.cpp
     fastcgi/pool.cpp
-    files/walk.cpp
+    htaccess/access.cpp
+    htaccess/documents.cpp
+    htaccess/environment.cpp
+    htaccess/escape.cpp
+    htaccess/evaluate.cpp
+    htaccess/facts.cpp
+    htaccess/handlers.cpp
+    htaccess/headers.cpp
+    htaccess/likeness.cpp
+    htaccess/parse.cpp
+    htaccess/reading.cpp
+    htaccess/redirect.cpp
+    htaccess/regex.cpp
+    htaccess/requirement.cpp
+    htaccess/rewrite.cpp
+    htaccess/rewrite_reading.cpp
+    htaccess/round.cpp
+    htaccess/syntax.cpp
+    htaccess/template.cpp
+    htaccess/unknown_section.cpp
     program.cpp
+    site/documents.cpp
+    site/folder.cpp
+    site/php.cpp
+    site/resolver.cpp
+    site/rule_lookup.cpp
+    site/script_variables.cpp
     site/site.cpp
+    site/source_names.cpp
+    site/survey.cpp
+    site/walk.cpp
     upstream/balancer.cpp
+    upstream/plain_stream.cpp
+    upstream/runner.cpp
+    upstream/sender.cpp
     upstream/upstream.cpp)
-target_link_libraries(foregate_adapters PUBLIC foregate::gateway)
+target_link_libraries(foregate_adapters PUBLIC foregate::gateway PRIVATE "${pcre2-8_LIBRARY}")
 set_target_properties(foregate_adapters PROPERTIES EXPORT_NAME foregate)
 
 if(FOREGATE_PYTHON)

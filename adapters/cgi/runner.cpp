@@ -6,8 +6,8 @@
 #include "foregate/adapters/cgi/script.hpp"
 #include "foregate/adapters/cgi/warm/pool.hpp"
 #include "foregate/adapters/program.hpp"
+#include "foregate/gateway/explanation.hpp"
 #include "foregate/gateway/io/loop.hpp"
-#include "foregate/protocols/cgi/variables.hpp"
 
 namespace foregate::cgi {
 namespace {
@@ -70,10 +70,18 @@ public:
         for_each_script_variable(request, script, environment_, set);
     }
 
+    void check() const override {
+        if (const auto fault = diagnose(program_)) log::warning(program_, ": ", *fault);
+    }
+
+    void explain(const Request& request, Explanation& out) const override {
+        out.add("CGI script: ", program_);
+        list_variables(request, program_at(request),
+                       [&](auto name, auto value) { out.add_variable(name, value); });
+    }
+
     Task<> handle(Exchange& exchange) override {
-        return run(exchange, {.name_size = exchange.request().mount_size,
-                              .file = program_,
-                              .document_root = folder_});
+        return run(exchange, program_at(exchange.request()));
     }
 
     Task<> run(Exchange& exchange, ScriptLocation location) override {
@@ -100,6 +108,10 @@ public:
     }
 
 private:
+    [[nodiscard]] ScriptLocation program_at(const Request& request) const {
+        return {.name_size = request.mount_size, .file = program_, .document_root = folder_};
+    }
+
     [[nodiscard]] std::string find_interpreter(const std::string& name,
                                                const fs::path& base) const {
         std::string program = find_program(name, base, environment_);

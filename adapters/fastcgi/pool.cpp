@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <csignal>
+
 #include "foregate/adapters/program.hpp"
 #include "foregate/gateway/listener.hpp"
 
@@ -36,14 +38,19 @@ Pool::Pool(const BackendSpec& spec)
 Address Pool::prepare(const Preparation& preparation) {
     make_socket(preparation.settings.spool_dir);
     command_.stdio = {listener_.get(), STDERR_FILENO, STDERR_FILENO};
+    if (manager_settings_) command_.extra = {listener_.get(), manager_settings_.get()};
     command_.identity = preparation.identity;
     preparation.crews.push_back({.name = name_,
-                                 .size = size_,
+                                 .size = manager_settings_ ? 1 : size_,
                                  .start = [this] { return start_process(); },
                                  // A request may have been given before its process started.
                                  .work_given = [this] { return given_[0] + taken_[0]; },
                                  .work_taken = [this] { return taken_[0].load(); },
-                                 .on_health = [this](bool healthy) { down_[0] = !healthy; }});
+                                 .on_health =
+                                     [this](bool healthy) {
+                                         down_[0] = !healthy;
+                                         dismiss_orphans();
+                                     }});
     return Address("unix:" + path_through(socket_file_));
 }
 
@@ -67,10 +74,18 @@ void Pool::check() const {
     }
 }
 
-Child Pool::start_process() const {
+// The workers of a manager that has crashed would go on accepting for ever. QUIT lets each finish
+// its request. This runs as soon as the manager is reaped, before its number can be used again.
+void Pool::dismiss_orphans() {
+    if (manager_ != 0 && ::kill(manager_, 0) != 0) ::kill(-std::exchange(manager_, 0), SIGQUIT);
+}
+
+Child Pool::start_process() {
+    dismiss_orphans();
     try {
         Child child = spawn(command_);
         child.tether();
+        if (manager_settings_) manager_ = child.pid();
         return child;
     } catch (const std::system_error& error) {
         check();

@@ -61,6 +61,7 @@ struct Visit {
     cgi::Environment& variables;  // Read by conditions, and changed by SetEnv and its kin.
     /// If it is set, it hears each step in a line, for `--explain`.
     const std::function<void(std::string)>& trace;
+    bool exec_cgi = false;  // Whether ExecCGI is on before any Options, as in a folder of scripts.
 };
 
 /// What the rules say of one round.
@@ -106,6 +107,8 @@ struct Ruling {
     std::vector<ErrorDocument> error_documents;     // One at most for each status.
     /// Applies Header, if there is any, to the head that is sent. It owns what it needs.
     std::function<void(ResponseHead&)> edit_head;
+    /// The same with only the rules that say `always`, for the caller's own refusal or redirect.
+    std::function<void(ResponseHead&)> edit_refusal;
 };
 
 Ruling evaluate(const Visit& visit);
