@@ -48,7 +48,7 @@ void Application::serve(std::shared_ptr<Channel> channel) {
     const bool whole = attempt(response, [&] {
         input = input_.make(channel);
         const py::dict variables = environ_.make(call.request(), input, made.first);
-        response.begin(variables);
+        response.begin(variables, input);
         const std::array arguments{variables.ptr(), made.first.ptr()};
         body = call_app(PyObject_Vectorcall, callable_.ptr(), arguments.data(), arguments.size(),
                         nullptr);

@@ -9,6 +9,7 @@
 
 #include "foregate/adapters/wsgi/errors.hpp"
 #include "foregate/adapters/wsgi/gil.hpp"
+#include "foregate/adapters/wsgi/input.hpp"
 #include "foregate/adapters/wsgi/response.hpp"
 #include "foregate/adapters/wsgi/values.hpp"
 
@@ -27,6 +28,7 @@ struct Context {
 
     std::shared_ptr<SharedContext> shared;
     std::shared_ptr<Executor> threads;
+    ViewInput view_input;
 };
 
 struct Input {
@@ -103,12 +105,21 @@ void write(const Context& context, py::handle data) {
     }
 }
 
+// A thread that a view starts may read before that view has returned.
+void take_over_input(SharedContext& shared) {
+    const py::handle object = object_of(shared);
+    if (!object) return;
+    const ViewInput view = object.cast<const Context&>().view_input;  // It may return meanwhile.
+    if (view.file) InputMaker::hand_over(view.file, *view.channel);
+}
+
 // As a file's: with no size, a read that may wait goes on to the end.
 py::bytes read(const Input& self, std::optional<py::ssize_t> size) {
     ContextInput& input = self.shared->input();
     const bool is_sized = size && *size >= 0;
     const std::size_t most = is_sized ? static_cast<std::size_t>(*size) : std::string::npos;
     if (input.has_listener()) return input.read(most);
+    take_over_input(*self.shared);
     std::string bytes;
     {
         const WithoutGil release;
@@ -143,6 +154,10 @@ py::object python_context(const std::shared_ptr<AsyncContext>& context, Executor
     };
     subscribe(self.cast<const Context&>(), {.on_error = keep_error}, py::make_tuple(self));
     return self;
+}
+
+void share_input(py::handle context, ViewInput view) {
+    context.cast<Context&>().view_input = std::move(view);
 }
 
 void record_error(py::handle context, const py::error_already_set& error) {

@@ -47,6 +47,8 @@ private:
 
 std::uint64_t position_of(py::handle file) { return file.attr("tell")().cast<std::uint64_t>(); }
 
+bool is_closed(py::handle file) { return file.attr("closed").cast<bool>(); }
+
 }  // namespace
 
 void InputMaker::bind_types(py::module_& module) {
@@ -83,13 +85,22 @@ void InputMaker::leave(py::handle input, Call& call) {
     if (!call.is_async()) {
         // A reference cycle in the app would keep the spool's file, and its disk space, for long.
         if (body != nullptr && !body->in_memory()) input.attr("close")();
-    } else if (input.attr("closed").cast<bool>()) {
-        return;
-    } else if (body != nullptr) {
+    } else if (body == nullptr) {
+        hand_over(input, call.channel());
+    } else if (!is_closed(input)) {
         call.set_body_read(std::min(position_of(input), body->size()));
+    }
+}
+
+void InputMaker::hand_over(py::handle input, Channel& channel) {
+    if (is_closed(input)) return;
+    // A copy, because the view may return while a file's tell() has let go of the GIL.
+    if (const std::shared_ptr<const Body> body = channel.body) {
+        const std::uint64_t position = std::min(position_of(input), body->size());
+        channel.tell([&](Channel::News& news) { news.body_read = position; });
     } else {
         const std::uint64_t buffered = position_of(input.attr("raw")) - position_of(input);
-        call.channel().return_input(input.attr("read")(buffered).cast<py::bytes>());
+        channel.return_input(input.attr("read")(buffered).cast<py::bytes>());
     }
 }
 

@@ -17,6 +17,8 @@ public:
     [[nodiscard]] py::object make(const std::shared_ptr<Channel>& channel) const;
     /// The app is done with `input`. An async request reads on from where it stopped.
     static void leave(py::handle input, Call& call);
+    /// The same for a read from `channel` that comes while the view is still running.
+    static void hand_over(py::handle input, Channel& channel);
 
 private:
     py::module_ io_ = py::module_::import("io");

@@ -106,18 +106,22 @@ Response& Response::of(py::handle variables) {
     return *static_cast<Response*>(PyCapsule_GetPointer(PyCFunction_GetSelf(callable), nullptr));
 }
 
-void Response::begin(py::dict variables) {
+void Response::begin(py::dict variables, py::object input) {
     if (const auto dispatcher = call_.context()) {
         variables["foregate.context"] = context_ =
             python_context(dispatcher, call_.channel().executor);
     }
     variables_ = std::move(variables);
+    input_ = std::move(input);
 }
 
 py::object Response::start_async(py::handle variables, Duration timeout) {
     if (state_ == State::ended) throw std::runtime_error("start_async came after the view's end");
     context_ = python_context(call_.start_async(timeout), call_.channel().executor);
     py::object context = context_;
+    if (call_.request().has_body) {
+        share_input(context, {.file = input_, .channel = call_.channel().shared_from_this()});
+    }
     // Middleware may have passed on a copy.
     for (const py::object& each : {py::reinterpret_borrow<py::object>(variables), variables_}) {
         hide_negotiation(each);
@@ -221,8 +225,9 @@ void Response::end_body(bool whole) {
 }
 
 void Response::finish() {
+    if (context_) share_input(context_, {});
     call_.finish(failure_);
-    variables_ = context_ = py::object();
+    variables_ = input_ = context_ = py::object();
 }
 
 }  // namespace foregate::wsgi

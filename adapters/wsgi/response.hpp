@@ -31,7 +31,7 @@ public:
 
     // ---- For the server, in this order ----
 
-    void begin(py::dict variables);
+    void begin(py::dict variables, py::object input);
     /// Sends what the app returned, for as long as the client wants it.
     void send_body(py::handle body);
     void on_exception(const py::error_already_set& error) const;
@@ -56,6 +56,7 @@ private:
 
     Call call_;
     py::object variables_;  // Until finish(), as it refers back to this.
+    py::object input_;      // Ours, which middleware may have replaced in `variables_`.
     py::object context_;
     std::optional<ResponseHead> head_;
     std::optional<std::uint64_t> bytes_left_;  // If the head declares a length.
