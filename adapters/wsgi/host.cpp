@@ -20,10 +20,29 @@ void run_signal_handlers() {
     }
 }
 
+// It is Python's own thread, so it cannot start once Python has ended.
+bool run_on_new_thread(std::function<void()> work) {
+    const bool has_gil = Py_IsInitialized() != 0 && PyGILState_GetThisThreadState() != nullptr &&
+                         PyGILState_Check() != 0;
+    if (!has_gil) return false;
+    try {
+        py::module_::import("_thread").attr("start_new_thread")(py::cpp_function(std::move(work)),
+                                                                py::tuple());
+        return true;
+    } catch (const py::error_already_set&) {
+        return false;
+    }
+}
+
 /// A thread keeps the GIL for as long as jobs are queued.
 class PythonThreads final : public ThreadPool {
 public:
     explicit PythonThreads(unsigned most) : ThreadPool(most, "foregate-app") {}
+
+    // A view, or a context, may outlive a Server, and its listeners must still hear the end.
+    bool execute(std::function<void()> work) override {
+        return ThreadPool::execute(work) || run_on_new_thread(std::move(work));
+    }
 
 private:
     void run_thread(const std::function<void()>& life) override {
