@@ -1,5 +1,7 @@
 #include "foregate/gateway/io/descriptor.hpp"
 
+#include <poll.h>
+
 #include <array>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/basic_stream_descriptor.hpp>
@@ -8,18 +10,63 @@
 
 namespace foregate {
 namespace asio = boost::asio;
+namespace {
+
+using namespace std::chrono_literals;
+
+// io_uring adds POLLRDHUP to every poll. Once a peer has half-closed, each wait would end at once,
+// so a task that waits for room to write would spin, and never meet its deadline.
+#ifdef BOOST_ASIO_HAS_IO_URING
+constexpr bool half_close_ends_every_wait = true;
+#else
+constexpr bool half_close_ends_every_wait = false;
+#endif
+
+constexpr Duration longest_pause = 100ms;
+
+bool is_only_half_closed(int fd, short wanted) {
+    pollfd state{.fd = fd, .events = static_cast<short>(wanted | POLLRDHUP), .revents = 0};
+    return ::poll(&state, 1, 0) > 0 && state.revents == POLLRDHUP;
+}
+
+}  // namespace
 
 struct Descriptor::Watch {
     using Stream = asio::posix::basic_stream_descriptor<asio::io_context::executor_type>;
     static constexpr std::array wait_types{Stream::wait_read, Stream::wait_write,
                                            Stream::wait_error};
+    static constexpr std::array<short, 3> poll_events{POLLIN, POLLOUT, POLLPRI};
 
     explicit Watch(int fd) : stream(Loop::current().context(), fd) {}
+
+    void on_wait_ended(std::size_t index) {
+        if constexpr (half_close_ends_every_wait) {
+            if (stream.is_open() && static_cast<Event>(index) != Event::read) {
+                lookouts[index] = report_when_real(index);
+                return;
+            }
+        }
+        report(index);
+    }
+
+    Task<> report_when_real(std::size_t index) {
+        for (Duration pause = 1ms; is_only_half_closed(stream.native_handle(), poll_events[index]);
+             pause = std::min(2 * pause, longest_pause)) {
+            co_await sleep_for(pause);
+        }
+        report(index);
+    }
+
+    void report(std::size_t index) {
+        pending[index] = false;
+        happened[index].notify();
+    }
 
     Stream stream;
     // Each is indexed by Event.
     std::array<Condition, 3> happened;
     std::array<bool, 3> pending{};
+    std::array<Task<>, half_close_ends_every_wait ? 3 : 0> lookouts;
 };
 
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
@@ -32,6 +79,7 @@ Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
 UniqueFd Descriptor::release() noexcept {
     if (watch_) {
         interrupt();
+        watch_->lookouts = {};
         watch_->stream.release();
         watch_.reset();
     }
@@ -49,8 +97,7 @@ Condition::Wait Descriptor::wait(Event event, Time deadline) {
     if (!std::exchange(watch_->pending[index], true)) {
         watch_->stream.async_wait(
             Watch::wait_types[index], [watch = watch_, index](const boost::system::error_code&) {
-                watch->pending[index] = false;
-                Loop::current().handle_event([&] { watch->happened[index].notify(); });
+                Loop::current().handle_event([&] { watch->on_wait_ended(index); });
             });
     }
     return watch_->happened[index].wait(deadline);
