@@ -10,18 +10,7 @@ import pytest
 from front.probe import ONE_AT_A_TIME
 from harness.processes import children_of, is_running, status_of
 from harness.waiting import wait_for
-
-
-@contextlib.contextmanager
-def paused(pids):
-    for pid in pids:
-        os.kill(pid, signal.SIGSTOP)
-    try:
-        wait_for(lambda: all(status_of(pid)["State"].startswith("T") for pid in pids))
-        yield
-    finally:
-        for pid in pids:
-            os.kill(pid, signal.SIGCONT)
+from service.pausing import paused
 
 
 def test_every_worker_serves(start):
