@@ -174,7 +174,10 @@ void Exchange::respond(ResponseHead head) {
     state_ = State::streaming;
     if (phase_ < Phase::running) phase_ = Phase::running;
     if (!sends_body() || head_.content_length() == 0U) state_ = State::complete;
-    if (is_upgraded() && stream_ != nullptr) stream_->upgrade();
+    if (is_upgraded()) {
+        upload_.clear();  // An empty body that was spooled would end the new input at once.
+        if (stream_ != nullptr) stream_->upgrade();
+    }
     publish();
 }
 
@@ -323,8 +326,6 @@ void Exchange::dispatch(std::string_view target, const ResponseHead& dropped) {
         throw std::logic_error("cannot dispatch: the response has begun");
     }
     std::shared_ptr<Request> request = dispatched_request(request_, target);
-    const std::uint64_t consumed = upload_.restart();
-    if (request->content_length) *request->content_length -= consumed;
     std::ranges::move(dropped.values("Set-Cookie"), std::back_inserter(cookies_));
     send_on(std::move(request));
     redirects_ = 0;
@@ -350,6 +351,9 @@ bool Exchange::follow_redirect() {
                         "dispatches to itself");
     }
     request_ = std::move(redirect_);
+    // Only now, for the handler may have gone on reading after it asked.
+    const std::uint64_t consumed = upload_.restart();
+    if (request_->content_length) *request_->content_length -= consumed;
     edits_.clear();
     phase_ = Phase::preparing;
     backend_ = "the app";

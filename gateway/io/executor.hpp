@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 
@@ -16,6 +17,9 @@ public:
     /// From any thread. `work` runs later, never within this call, and must not throw. False if
     /// the executor has ended, and so drops it.
     virtual bool execute(std::function<void()> work) = 0;
+
+    /// How much work for it waits its turn elsewhere, and so is worth a moment before it ends.
+    std::atomic<std::size_t> promised = 0;
 };
 
 }  // namespace foregate

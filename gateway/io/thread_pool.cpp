@@ -15,6 +15,7 @@ using namespace std::chrono_literals;
 constexpr Duration longest_turn = 2500us;
 
 thread_local const ThreadPool* owner = nullptr;
+thread_local const ThreadPool* in_turn_of = nullptr;
 
 }  // namespace
 
@@ -45,7 +46,8 @@ void ThreadPool::submit(std::vector<std::shared_ptr<Job>>& jobs) {
 bool ThreadPool::execute(std::function<void()> work) {
     auto chore = std::make_shared<Chore>(*this, std::move(work));
     Lock lock(mutex_);
-    if (stopping_) return false;
+    // A job that outlasts shut_down() still has its own thread for what it leaves behind.
+    if (stopping_ && in_turn_of != this) return false;
     ++chores_;
     queue_.push_back(std::move(chore));
     summon(lock);
@@ -122,6 +124,7 @@ void ThreadPool::run_jobs(Seat& seat) {
     const Time turn_ends = Clock::now() + longest_turn;
     Lock lock(mutex_);
     --seekers_;
+    in_turn_of = this;
     for (Time now = Clock::now();
          !queue_.empty() && (now < turn_ends || seekers_ == 0 || stopping_); now = Clock::now()) {
         std::shared_ptr<Job> job = std::move(queue_.front());
@@ -131,6 +134,7 @@ void ThreadPool::run_jobs(Seat& seat) {
         job.reset();
         lock.lock();
     }
+    in_turn_of = nullptr;
     asleep_.push_back(&seat);
 }
 

@@ -54,7 +54,7 @@ bool Call::offer(std::string_view& bytes) {
     const bool can_wait = !Loop::is_this_thread();
     const std::string_view step = bytes.substr(0, can_wait ? spool_memory : bytes.size());
     bytes.remove_prefix(step.size());
-    if (is_async() && status_ < 300) is_dispatching_ = !context_->admit(head_, step.size());
+    is_dispatching_ = is_async() && status_ < 300 && !context_->admit(head_, step.size());
     if (!wants_output()) return false;
     written_ += step.size();
     bool is_full = false;

@@ -3,16 +3,17 @@
 #include "foregate/gateway/servlet/shared_context.hpp"
 
 namespace foregate {
-namespace {
 
-using Status = Channel::Input;
-
-// Until the handler returns, the body is its own to read.
-Status status_of(const Cycle& cycle) {
-    return cycle.state == Cycle::State::starting ? Status::awaited : cycle.channel->poll_input();
+ContextInput::Status ContextInput::poll(const Cycle& cycle) {
+    const Status status = cycle.channel->poll_input();
+    reached_end_ = status == Status::ended;
+    return status;
 }
 
-}  // namespace
+// Until the handler returns, the body is its own to read.
+ContextInput::Status ContextInput::status_of(const Cycle& cycle) {
+    return cycle.state == Cycle::State::starting ? Status::awaited : poll(cycle);
+}
 
 void ContextInput::set_listener(AsyncContext::ReadListener listener,
                                 std::shared_ptr<Executor> executor) {
@@ -36,7 +37,8 @@ bool ContextInput::is_ready() {
 
 bool ContextInput::is_finished() {
     const SharedContext::Change change(context_);
-    return !context_.cycle_ || status_of(*context_.cycle_) == Status::ended;
+    // The end of the request is not that of its body, or a cut upload would pass for whole.
+    return context_.cycle_ ? status_of(*context_.cycle_) == Status::ended : reached_end_;
 }
 
 bool ContextInput::has_listener() const {
@@ -48,7 +50,7 @@ bool ContextInput::has_listener() const {
 std::optional<std::string> ContextInput::try_read(std::size_t most) {
     const SharedContext::Change change(context_);
     Cycle& cycle = context_.open_cycle("read");
-    const Status status = cycle.reader ? status_of(cycle) : cycle.channel->poll_input();
+    const Status status = cycle.reader ? status_of(cycle) : poll(cycle);
     if (status == Status::ended) return "";
     if (cycle.reader && !cycle.reader->readiness.ask(status == Status::ready)) {
         throw std::logic_error("cannot read while input.is_ready() is false; wait for "

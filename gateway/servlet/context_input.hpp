@@ -21,10 +21,15 @@ public:
     void prompt();
 
 private:
+    using Status = Channel::Input;
+
+    Status poll(const Cycle& cycle);
+    Status status_of(const Cycle& cycle);
     std::optional<std::string> try_read(std::size_t most);
     void call_listener(const std::shared_ptr<Cycle>& cycle);
 
     SharedContext& context_;
+    bool reached_end_ = false;
 };
 
 }  // namespace foregate

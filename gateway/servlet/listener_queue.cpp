@@ -6,6 +6,7 @@ namespace foregate {
 
 void ListenerQueue::push(std::shared_ptr<Executor> executor, std::function<void()> call) {
     const std::scoped_lock lock(mutex_);
+    ++executor->promised;
     entries_.push_back({.executor = std::move(executor), .call = std::move(call)});
 }
 
@@ -23,6 +24,7 @@ void ListenerQueue::deliver() {
         running_ =
             executor->execute([self = shared_from_this(), executor] { self->run(executor); });
         if (running_) return;
+        --executor->promised;
         dropped.splice(dropped.end(), entries_, entries_.begin());
     }
 }
@@ -33,6 +35,7 @@ void ListenerQueue::run(const Executor* executor) {
     for (std::size_t due = entries_.size();
          due > 0 && !held_ && entries_.front().executor.get() == executor; --due) {
         std::function<void()> call = std::move(entries_.front().call);
+        --entries_.front().executor->promised;
         entries_.pop_front();
         lock.unlock();
         std::exchange(call, nullptr)();

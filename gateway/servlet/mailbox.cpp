@@ -1,5 +1,7 @@
 #include "foregate/gateway/servlet/mailbox.hpp"
 
+#include <thread>
+
 #include "foregate/gateway/io/loop.hpp"
 #include "foregate/gateway/servlet/channel.hpp"
 
@@ -86,6 +88,10 @@ void Mailbox::set_watched(bool watched) {
 
 // Every channel has been abandoned by now, so none is added.
 void Mailbox::close() {
+    // After a dispatch, a listener of this loop may be queued behind one that runs on a pool.
+    for (const Time limit = Clock::now() + 500ms; promised > 0 && Clock::now() < limit;) {
+        if (!collect()) std::this_thread::sleep_for(1ms);
+    }
     {
         const std::scoped_lock lock(mutex_);
         closed_ = true;

@@ -53,10 +53,13 @@ public:
         observe(channel_.take_news());  // A context that has only just started hears the end too.
     }
 
-    /// What comes before the output of `news`.
+    /// What comes before the body in `news`.
     void prepare(Channel::News& news) {
         observe(news);
         if (body_read_ == 0) body_read_ = news.body_read;
+        if (!news.dispatch.empty()) dispatch(news);
+        // Before it is parked, when a half-close ends any request but one that has been upgraded.
+        if (news.head) exchange_.respond(std::move(*news.head));
         if (news.is_last && !news.failure) {
             if (guard_) exchange_.await_backend("the app");
             guard_.reset();
@@ -64,7 +67,6 @@ public:
             exchange_.park();
             guard_ = guard(*news.timeout);
         }
-        if (!news.dispatch.empty()) dispatch(news);
     }
 
     /// Returns whether more news is to come.
@@ -117,7 +119,10 @@ private:
 
     // Listeners that hear the timeout have the route's `timeout` to do something about it.
     Task<> guard(Duration timeout) {
-        for (Time deadline = deadline_after(timeout); !channel_.interruption();) {
+        // The loop's clock stands at the start of this event, which may have run the handler.
+        const Duration lag = Clock::now() - Loop::current().now();
+        Time deadline = std::min(deadline_after(timeout), never - lag) + lag;
+        while (!channel_.interruption()) {
             const bool in_time = co_await channel_.wait(deadline);
             if (in_time) continue;
             context_->on_timeout();
@@ -159,7 +164,6 @@ Task<> relay(Exchange& exchange, std::weak_ptr<Servlet> servlet, ThreadPool* thr
         while (!channel->has_news()) co_await channel->wait();
         Channel::News news = channel->take_news();
         attendant.prepare(news);
-        if (news.head) exchange.respond(std::move(*news.head));
         if (!news.bytes.empty()) co_await exchange.write(news.bytes);
         if (news.file.file) exchange.send_file(std::move(news.file));
         if (news.failure) exchange.fail(news.failure);

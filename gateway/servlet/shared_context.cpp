@@ -8,8 +8,9 @@ namespace {
 // How far a writer that asks may run ahead. Twice this fits in memory, so nothing goes to disk.
 constexpr std::uint64_t write_window = spool_memory / 2;
 
+// What was taken may include what a filter wrote.
 std::uint64_t backlog(const Cycle& cycle, std::uint64_t taken) {
-    return cycle.written.value_or(0) - taken;
+    return std::max(cycle.written.value_or(0), taken) - taken;
 }
 
 void log_failure(const Request& request, const std::exception_ptr& error) {
