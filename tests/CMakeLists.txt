@@ -5,24 +5,35 @@ endif()
 include(GoogleTest)
 
 add_executable(foregate_tests
+    adapters/files/walk_test.cpp
     gateway/client.cpp
     gateway/exchange_ending_test.cpp
     gateway/exchange_response_test.cpp
     gateway/exchange_upload_test.cpp
+    gateway/handlers_test.cpp
     gateway/http1/connection_test.cpp
     gateway/io/address_test.cpp
     gateway/io/condition_test.cpp
     gateway/io/descriptor_test.cpp
+    gateway/io/file_range_test.cpp
     gateway/io/loop_test.cpp
     gateway/io/task_test.cpp
+    gateway/io/thread_pool_test.cpp
     gateway/io/ticket_test.cpp
     gateway/io/timer_test.cpp
+    gateway/io/watchdog_test.cpp
     gateway/process/child_test.cpp
     gateway/process/crew_test.cpp
     gateway/process/spawn_test.cpp
     gateway/router_test.cpp
     gateway/server_test.cpp
     gateway/serving.cpp
+    gateway/servlet/async_ending_test.cpp
+    gateway/servlet/async_io_test.cpp
+    gateway/servlet/async_misuse_test.cpp
+    gateway/servlet/async_stress_test.cpp
+    gateway/servlet/dispatch_test.cpp
+    gateway/servlet/readiness_test.cpp
     gateway/slots_test.cpp
     gateway/spool/body_test.cpp
     gateway/spool/outbox_test.cpp

@@ -44,16 +44,16 @@ Task<> Gate::pass() const {
     while (!bell_.answer()) co_await rung.readable();
 }
 
-Serving::Serving() {
+ServerTest::ServerTest(unsigned io_threads) {
     settings.bind = {"127.0.0.1:0"};
     settings.workers = 1;
-    settings.io_threads = GetParam();
+    settings.io_threads = io_threads;
     settings.spool_dir = testing::TempDir();
     settings.max_spool = 4 * flood;
     settings.head_timeout = 2 * patience;  // No default may rescue a test that is stuck.
 }
 
-void Serving::serve(std::vector<Route> routes) {
+void ServerTest::serve(std::vector<Route> routes) {
     server = std::make_unique<Server>(settings, std::move(routes));
     server->start();
     const std::string url = server->urls().front();
@@ -62,7 +62,7 @@ void Serving::serve(std::vector<Route> routes) {
     if (settings.io_threads > 1) static_cast<void>(connect());
 }
 
-Client Serving::begin(std::string_view bytes) const {
+Client ServerTest::begin(std::string_view bytes) const {
     Client client = connect();
     client.send(bytes);
     return client;

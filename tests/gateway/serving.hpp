@@ -43,10 +43,9 @@ private:
     Bell bell_;
 };
 
-/// Its parameter is `io_threads`.
-class Serving : public testing::TestWithParam<unsigned> {
+class ServerTest : public testing::Test {
 protected:
-    Serving();
+    explicit ServerTest(unsigned io_threads = 1);
 
     void serve(std::vector<Route> routes);
     /// Serves one handler, with `route` as its settings.
@@ -61,6 +60,12 @@ protected:
     Gate gate;
     SocketAddress address;
     std::unique_ptr<Server> server;
+};
+
+/// Its parameter is `io_threads`.
+class Serving : public ServerTest, public testing::WithParamInterface<unsigned> {
+protected:
+    Serving() : ServerTest(GetParam()) {}
 };
 
 inline auto one_and_three_loops() { return testing::Values(1U, 3U); }

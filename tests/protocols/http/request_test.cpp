@@ -59,5 +59,38 @@ TEST(Request, ARedirectedHeadStaysAHead) {
     EXPECT_EQ(redirected_request(parsed(head_of("HEAD /")), "/new")->method, "HEAD");
 }
 
+TEST(Request, AListIsSearchedItemByItemOverRepeatedHeaders) {
+    const auto request =
+        parsed(head_of("GET /", "X-List: a ,, Bee\r\nx-list: c\r\nX-Other: d\r\n"));
+    for (const char* item : {"a", "bee", "C"}) EXPECT_TRUE(request->lists("X-List", item)) << item;
+    for (const char* item : {"b", "d"}) EXPECT_FALSE(request->lists("X-List", item)) << item;
+}
+
+TEST(Request, ADispatchKeepsAllButThePathAndOutlivesTheStepsBetween) {
+    auto request = parsed(head_of("PUT /first?q=1", "Content-Length: 3\r\n"));
+    request = dispatched_request(request, "/second");
+    request = dispatched_request(request, "/a/../third");
+    EXPECT_EQ(request->method, "PUT");
+    EXPECT_EQ(request->path.text(), "/third");
+    EXPECT_EQ(request->query, "q=1");
+    EXPECT_EQ(request->header("Content-Length"), "3");
+    EXPECT_EQ(request->content_length, 3U);
+    EXPECT_TRUE(request->has_body);
+    EXPECT_EQ(request->origin->target, "/first?q=1");
+}
+
+TEST(Request, ATargetsOwnQueryWinsEvenIfItIsEmpty) {
+    const auto request = parsed(head_of("GET /?old"));
+    EXPECT_EQ(dispatched_request(request, "/?new")->query, "new");
+    EXPECT_EQ(dispatched_request(request, "/?")->query, "");
+}
+
+TEST(Request, OnlyAPathFromTheRootCanBeDispatchedTo) {
+    EXPECT_NO_THROW(check_dispatch_target("/a%20b?c"));
+    for (const char* target : {"", "done", "*", "http://a.test/", "/a\r\nb", "/a#b", "/%00"}) {
+        EXPECT_THROW(check_dispatch_target(target), std::invalid_argument) << target;
+    }
+}
+
 }  // namespace
 }  // namespace foregate::test
