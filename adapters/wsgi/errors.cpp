@@ -31,10 +31,9 @@ void raise_abandoned() {
 }
 
 void translate_exceptions() {
-    // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11's signature
     py::register_local_exception_translator([](std::exception_ptr error) {
         try {
-            std::rethrow_exception(error);
+            std::rethrow_exception(std::move(error));
         } catch (const RequestOver& over) {
             py::set_error(PyExc_BrokenPipeError, over.what());
         }

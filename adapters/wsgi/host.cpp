@@ -67,7 +67,7 @@ public:
     ~WsgiHandler() override {
         const WithGil gil;
         application_.reset();
-        load_.release().dec_ref();
+        call_python(Py_DecRef, load_.release().ptr());
     }
 
     void prepare(const Preparation& preparation) override { settings_ = &preparation.settings; }
