@@ -32,5 +32,6 @@ pip_install() {
 configure() {
     need_packages cmake ninja-build libgtest-dev
     pip_install libboost-headers pybind11
-    cmake --preset sanitize -DPython_EXECUTABLE="$PWD/.venv/bin/python" --log-level=WARNING
+    cmake --preset sanitize -DPython_EXECUTABLE="$PWD/.venv/bin/python" -DFOREGATE_IO_URING=OFF \
+        --log-level=WARNING
 }

@@ -31,8 +31,8 @@ def prefix(workshop):
     folder, installed = CHECKOUT / "build/library", workshop / "prefix"
     with locked(workshop / "prefix.lock"):
         if not installed.exists():
-            python = f"-DPython_EXECUTABLE={sys.executable}"
-            run("cmake", "-S", CHECKOUT, "-B", folder, "-DCMAKE_BUILD_TYPE=None", python)
+            options = ["-DCMAKE_BUILD_TYPE=None", f"-DPython_EXECUTABLE={sys.executable}"]
+            run("cmake", "-S", CHECKOUT, "-B", folder, "-G", "Ninja", *options)
             run("cmake", "--build", folder, "--parallel", os.cpu_count())
             run("cmake", "--install", folder, "--prefix", installed)
     return installed
