@@ -50,14 +50,20 @@ def test_each_piece_comes_back_before_the_next_is_sent(echo):
 
 
 def test_a_large_body_passes_through_little_memory(echo):
-    body = random.randbytes(MIB + 1) * 128
+    pieces = [random.randbytes(MIB + 1)] * 128
+
+    def upload(connection):
+        connection.send_request("POST", "/", None, {"Content-Length": sum(map(len, pieces))})
+        for piece in pieces:  # The client's time limit is for one send.
+            connection.send(piece)
+
     echo.post("/", b"warm")
     before = peak_memory(echo)
     with echo.connect() as connection, ThreadPoolExecutor() as pool:
-        sending = pool.submit(connection.send_request, "POST", "/", body)
+        sending = pool.submit(upload, connection)
         echoed = hashlib.file_digest(connection.read_head(), "sha1")
         sending.result()
-    assert echoed.digest() == hashlib.sha1(body).digest()
+    assert echoed.digest() == hashlib.sha1(b"".join(pieces)).digest()
     assert peak_memory(echo) - before < 48 * MIB
 
 
