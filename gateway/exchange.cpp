@@ -172,7 +172,7 @@ void Exchange::respond(ResponseHead head) {
     head_ = std::move(head);
     if (!edits_.empty() || !cookies_.empty()) apply_edits();
     state_ = State::streaming;
-    if (phase_ < Phase::running) phase_ = Phase::running;
+    phase_ = std::max(phase_, Phase::running);
     if (!sends_body() || head_.content_length() == 0U) state_ = State::complete;
     if (is_upgraded()) {
         upload_.clear();  // An empty body that was spooled would end the new input at once.
@@ -297,16 +297,20 @@ void Exchange::respond_plainly(unsigned status, std::string_view detail) {
 void Exchange::fail(const std::exception_ptr& error) {
     if (error == failure_) return;
     if (!failure_ && wants_output()) failure_ = error;
-    const HttpError failure = as_http_error(error);
-    const std::string_view cause = failure.what();
-    if (!cause.empty()) {
-        log::write(failure.blames_client() ? log::Level::debug : log::Level::error,
-                   ascii::concat(describe(*request_), ": ", cause));
-    }
-    try {
+    const auto answer = [this](const HttpError& failure) {
+        const std::string_view cause = failure.what();
+        if (!cause.empty()) {
+            log::write(failure.blames_client() ? log::Level::debug : log::Level::error,
+                       ascii::concat(describe(*request_), ": ", cause));
+        }
         respond_plainly(failure.status(), failure.blames_client() ? cause : "");
+    };
+    try {
+        answer(as_http_error(error));
     } catch (...) {  // From a filter's edit, or for a status that is none.
-        fail(HttpError(500, as_http_error(std::current_exception()).what()));
+        edits_.clear();
+        cookies_.clear();
+        answer(HttpError(500, as_http_error(std::current_exception()).what()));
     }
 }
 

@@ -18,7 +18,7 @@ void ListenerQueue::set_held(bool held) {
 void ListenerQueue::deliver() {
     for (;;) {
         std::list<Entry> dropped;
-        std::unique_lock lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         if (held_ || running_ || entries_.empty()) return;
         Executor* executor = entries_.front().executor.get();
         running_ =

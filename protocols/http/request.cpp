@@ -21,7 +21,8 @@ std::shared_ptr<Request> retargeted(std::shared_ptr<const Request> origin, std::
     request->client = origin->client;
     request->server = origin->server;
     request->fields = origin->fields;
-    request->origin = origin->origin ? origin->origin : std::move(origin);
+    if (origin->origin) origin = origin->origin;
+    request->origin = std::move(origin);
     return request;
 }
 
