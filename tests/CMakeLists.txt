@@ -38,6 +38,7 @@ add_executable(foregate_tests
     gateway/spool/body_test.cpp
     gateway/spool/outbox_test.cpp
     gateway/spool/spool_test.cpp
+    gateway/thread_sanitizer.cpp
     protocols/ascii_test.cpp
     protocols/cgi/response_parser_test.cpp
     protocols/cgi/variables_test.cpp

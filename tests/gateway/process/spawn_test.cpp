@@ -58,6 +58,9 @@ TEST(Spawn, AProgramKeepsTheDescriptorLimitThatWeBeganWith) {
 }
 
 TEST(Spawn, AFailureToStartGivesItsCauseAndLeavesNoZombie) {
+#ifdef __SANITIZE_THREAD__
+    GTEST_SKIP() << "ThreadSanitizer makes a fork of vfork, so the child cannot leave its errno";
+#endif
     const auto error_of = [](const char* program, const char* folder) {
         Command command = shell("true");
         command.arguments.front() = program;
