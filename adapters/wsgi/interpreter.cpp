@@ -43,6 +43,13 @@ private:
     std::shared_ptr<Handler> app_;
 };
 
+void import_first_from(const std::filesystem::path& folder) {
+    const py::module_ os = py::module_::import("os");
+    const py::object name = os.attr("fsdecode")(py::bytes(folder.native()));
+    py::module_::import("sys").attr("path").attr("insert")(0,
+                                                           os.attr("path").attr("abspath")(name));
+}
+
 py::object import_app(const std::string& name) {
     py::object found = py::module_::import("pkgutil").attr("resolve_name")(name);
     if (PyCallable_Check(found.ptr()) == 0) {
@@ -62,10 +69,7 @@ Interpreter::Interpreter(const ServerSettings& settings, const std::string& pyth
     std::signal(SIGPIPE, SIG_IGN);       // but Python's sockets rely on this.
     PyConfig_SetBytesString(&config, &config.program_name, python.c_str());
     py::initialize_interpreter(&config, 0, nullptr, false);
-    const py::module_ os = py::module_::import("os");
-    const py::object chdir = os.attr("fsdecode")(py::bytes(settings.chdir.native()));
-    const py::object folder = os.attr("path").attr("abspath")(chdir);
-    py::module_::import("sys").attr("path").attr("insert")(0, folder);
+    import_first_from(settings.chdir);
     py::module_::import("foregate");
     py::module_::import("threading");  // The thread that first does so is its main one.
     main_thread_ = PyEval_SaveThread();
