@@ -14,7 +14,7 @@ class Connection : public ListHook {
 public:
     /// The service has begun to drain: finish what has begun, and close.
     virtual void on_drain() = 0;
-    /// The time for that has passed: refuse the requests that are parked, and close.
+    /// The time for that has passed: refuse the requests that are async, and close.
     virtual void on_drain_timeout() = 0;
 
 protected:

@@ -35,7 +35,7 @@ Http1Connection::Http1Connection(Service& service, UniqueFd socket, Endpoint cli
 }
 
 void Http1Connection::on_drain_timeout() {
-    if (exchange_ && exchange_->is_parked()) {
+    if (exchange_ && (exchange_->is_parked() || exchange_->observer())) {
         exchange_->abort(HttpError(503));
     } else {
         close();
@@ -189,6 +189,7 @@ Task<Http1Connection::Next> Http1Connection::serve_request(Time head_deadline) {
             const bool in_time = co_await changed_.wait(head_deadline);
             size = scan_head(scanner, in_time);
         }
+        request->fields.reserve(scanner.lines());
         framing = accept_head(*request, size);
     } catch (const HttpError& error) {
         refusal.emplace(error);

@@ -39,7 +39,7 @@ Endpoint SocketAddress::endpoint() const {
 }
 
 bool SocketAddress::is_local() const {
-    const std::string ip = endpoint().address;
+    const auto [ip, port] = endpoint();
     return family() == AF_UNIX || ip.starts_with("127.") || ip == "::1";
 }
 

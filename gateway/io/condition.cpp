@@ -4,18 +4,17 @@
 
 namespace foregate {
 
-Condition::Wait::Wait(Condition& condition, Time deadline)
-    : condition_(condition), deadline_(deadline), timer_([this] {
-          expired_ = true;
-          unlink();
-          Loop::current().ready_.push_back(*this);
-      }) {}
+void Condition::Wait::on_expiry() {
+    condition_ = nullptr;
+    Waiter::unlink();
+    Loop::current().ready_.push_back(*this);
+}
 
 void Condition::Wait::await_suspend(std::coroutine_handle<> waiting) {
     task = waiting;
     activity = Loop::current().activity();
-    condition_.waiters_.push_back(*this);
-    if (deadline_ != never) timer_.expire_at(deadline_);
+    condition_->waiters_.push_back(*this);
+    if (deadline() != never) expire_at(deadline());
 }
 
 void Condition::wake_all() {

@@ -16,23 +16,23 @@ struct Waiter : ListHook {
 /// A condition variable for the tasks of one loop: check the state, wait, and check again.
 class Condition {
 public:
-    /// Awaiting it gives false if the deadline came first.
-    class [[nodiscard]] Wait : Waiter {
+    /// Awaiting it gives false if the deadline came first. It is kept small: a coroutine's frame
+    /// has room for each one that it awaits.
+    class [[nodiscard]] Wait final : Waiter, Alarm {
     public:
-        Wait(Condition& condition, Time deadline);
+        Wait(Condition& condition, Time deadline) : Alarm(deadline), condition_(&condition) {}
 
         static bool await_ready() { return false; }
         void await_suspend(std::coroutine_handle<> waiting);
         bool await_resume() {
-            timer_.cancel();
-            return !expired_;
+            cancel();
+            return condition_ != nullptr;
         }
 
     private:
-        Condition& condition_;
-        Time deadline_;
-        Timer timer_;
-        bool expired_ = false;
+        void on_expiry() override;
+
+        Condition* condition_;  // Null once it has expired.
     };
 
     Wait wait(Time deadline = never) { return {*this, deadline}; }

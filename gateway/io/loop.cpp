@@ -12,16 +12,24 @@
 
 namespace foregate {
 namespace asio = boost::asio;
+namespace {
+
+struct Context : asio::io_context {
+    using io_context::io_context;
+    const pid_t process = ::getpid();
+};
+
+}  // namespace
 
 struct Loop::State {
     // Other threads only post, so descriptors need no locks.
     std::shared_ptr<asio::io_context> context =
-        std::make_shared<asio::io_context>(BOOST_ASIO_CONCURRENCY_HINT_UNSAFE_IO);
+        std::make_shared<Context>(BOOST_ASIO_CONCURRENCY_HINT_UNSAFE_IO);
     // One Asio timer serves all of ours. It is never put back for a timer that was cancelled:
     // most are, and waking early now and then is cheaper than a system call for each.
     asio::steady_timer alarm{*context};
     Time alarm_time = never;
-    boost::intrusive::multiset<Timer, boost::intrusive::constant_time_size<false>> timers;
+    boost::intrusive::multiset<Alarm, boost::intrusive::constant_time_size<false>> timers;
     std::shared_ptr<ThreadPool> blocking_pool = std::make_shared<ThreadPool>(4, "foregate-wait");
 };
 
@@ -42,7 +50,7 @@ Time deadline_after(Duration timeout) {
     return timeout >= never - now ? never : now + timeout;
 }
 
-void Timer::expire_at(Time deadline) {
+void Alarm::expire_at(Time deadline) {
     cancel();
     deadline_ = deadline;
     if (deadline != never) Loop::current().add_timer(*this);
@@ -50,6 +58,8 @@ void Timer::expire_at(Time deadline) {
 
 void Loop::Remote::post(std::function<void()> work) const {
     if (const auto context = context_.lock()) {
+        // A fork has no loop, but shares its parent's io_uring, which a post would corrupt.
+        if (static_cast<const Context&>(*context).process != ::getpid()) return;
         asio::post(*context, [work = std::move(work)] { current().handle_event(work); });
     }
 }
@@ -172,7 +182,7 @@ void Loop::resume_ready_tasks() {
     set_activity(nullptr);
 }
 
-void Loop::add_timer(Timer& timer) {
+void Loop::add_timer(Alarm& timer) {
     state_->timers.insert(state_->timers.end(), timer);
     wake_at(timer.deadline_);
 }
@@ -189,9 +199,9 @@ void Loop::wake_at(Time deadline) {
 void Loop::expire_timers() {
     auto& timers = state_->timers;
     while (!timers.empty() && timers.begin()->deadline_ <= now_) {
-        Timer& timer = *timers.begin();
+        Alarm& timer = *timers.begin();
         timer.cancel();
-        timer.on_expiry_();
+        timer.on_expiry();
     }
     state_->alarm_time = never;
     if (!timers.empty()) wake_at(timers.begin()->deadline_);

@@ -105,13 +105,13 @@ public:
 
 private:
     friend class Condition;
-    friend class Timer;
+    friend class Alarm;
     struct State;
 
     void resume_ready_tasks();
     void cancel_tasks();
     void release_hold();
-    void add_timer(Timer& timer);
+    void add_timer(Alarm& timer);
     void wake_at(Time deadline);
     void expire_timers();
 

@@ -30,7 +30,7 @@ void Channel::post(std::unique_lock<std::mutex>& lock) {
 void Channel::interrupt(std::exception_ptr failure) {
     mailbox_->execute([self = shared_from_this(), failure = std::move(failure)] {
         self->interruption_ = failure;
-        self->arrived_.notify();
+        if (self->alarm_ != nullptr) self->alarm_->expire_at(Clock::now());
     });
 }
 

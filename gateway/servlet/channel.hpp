@@ -79,9 +79,10 @@ public:
     // ---- For the loop ----
 
     [[nodiscard]] bool has_news() const { return has_news_; }
+    Condition::Wait wait_for_news() { return arrived_.wait(); }
+    /// An interruption sets it off, once the news that came before has been taken.
+    void set_alarm(Timer* alarm) { alarm_ = alarm; }
     [[nodiscard]] const std::exception_ptr& interruption() const { return interruption_; }
-    /// For either of those.
-    Condition::Wait wait(Time deadline = never) { return arrived_.wait(deadline); }
     News take_news();
     /// Nothing ends the input.
     void give_input(std::string_view bytes);
@@ -106,6 +107,7 @@ private:
     // The loop's.
     bool has_news_;
     std::exception_ptr interruption_;
+    Timer* alarm_ = nullptr;
     Condition arrived_;
 
     // Shared.

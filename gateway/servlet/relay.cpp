@@ -39,11 +39,14 @@ private:
 class Attendant {
 public:
     Attendant(Exchange& exchange, Channel& channel)
-        : exchange_(exchange), channel_(channel), body_(channel.body) {}
+        : exchange_(exchange), channel_(channel), body_(channel.body) {
+        channel.set_alarm(&alarm_);
+    }
     Attendant(const Attendant&) = delete;
     Attendant& operator=(const Attendant&) = delete;
 
     ~Attendant() {
+        channel_.set_alarm(nullptr);
         if (channel_.demand() == Channel::Demand::abandoned) return;
         if (channel_.withdraw() && !context_) {
             channel_.request.reset();
@@ -61,21 +64,25 @@ public:
         // Before it is parked, when a half-close ends any request but one that has been upgraded.
         if (news.head) exchange_.respond(std::move(*news.head));
         if (news.is_last && !news.failure) {
-            if (guard_) exchange_.await_backend("the app");
-            guard_.reset();
+            if (std::exchange(is_parked_, false)) exchange_.await_backend("the app");
+            alarm_.cancel();
         } else if (news.timeout) {
-            exchange_.park();
-            guard_ = guard(*news.timeout);
+            park(*news.timeout);
         }
     }
 
     /// Returns whether more news is to come.
     bool follow_up(const Channel::News& news) {
         if (news.is_last) return false;
-        if (!watcher_) watcher_ = report_departure();
+        // The exchange itself ends a parked request whose client leaves, unless it is upgraded.
+        if (is_parked_ && !exchange_.is_upgraded()) {
+            watcher_.reset();
+        } else if (!watcher_) {
+            watcher_ = report_departure();
+        }
         if (!exchange_.wants_output()) {
             channel_.set_demand(Channel::Demand::sated);
-            if (guard_ && exchange_.state() == Exchange::State::complete) context_->complete();
+            if (is_parked_ && exchange_.state() == Exchange::State::complete) context_->complete();
         }
         if (news.wants_input) feeder_ = feed();
         return true;
@@ -97,12 +104,12 @@ private:
     Task<> report_departure() {
         co_await exchange_.wait_for_departure();
         channel_.set_demand(Channel::Demand::client_left);
-        if (guard_) exchange_.park();  // Which ends it, with nobody to wait for.
+        if (is_parked_) exchange_.park();  // Which ends it, with nobody to wait for.
     }
 
     Task<> feed() {
         try {
-            if (!guard_) exchange_.await_backend("the app");
+            if (!is_parked_) exchange_.await_backend("the app");
             if (body_) {
                 const std::string bytes = co_await body_->fetch(body_read_);
                 body_read_ += bytes.size();
@@ -117,19 +124,23 @@ private:
         }
     }
 
-    // Listeners that hear the timeout have the route's `timeout` to do something about it.
-    Task<> guard(Duration timeout) {
+    void park(Duration timeout) {
+        is_parked_ = true;
+        exchange_.park();
+        if (channel_.interruption()) return;
         // The loop's clock stands at the start of this event, which may have run the handler.
         const Duration lag = Clock::now() - Loop::current().now();
-        Time deadline = std::min(deadline_after(timeout), never - lag) + lag;
-        while (!channel_.interruption()) {
-            const bool in_time = co_await channel_.wait(deadline);
-            if (in_time) continue;
-            context_->on_timeout();
-            deadline = deadline_after(exchange_.route().timeout);
+        alarm_.expire_at(std::min(deadline_after(timeout), never - lag) + lag);
+    }
+
+    void on_alarm() {
+        if (channel_.interruption()) {
+            exchange_.abort(channel_.interruption());
+            return;
         }
-        co_await Loop::current().yield();  // What was written before it goes first.
-        exchange_.abort(channel_.interruption());
+        // Listeners that hear the timeout have the route's `timeout` to do something about it.
+        alarm_.expire_at(deadline_after(exchange_.route().timeout));
+        context_->on_timeout();
     }
 
     Exchange& exchange_;
@@ -137,8 +148,9 @@ private:
     std::shared_ptr<const Body> body_;
     std::uint64_t body_read_ = 0;
     std::shared_ptr<SharedContext> context_;
+    bool is_parked_ = false;
+    Timer alarm_{[this] { on_alarm(); }};
     std::optional<Task<>> watcher_;
-    std::optional<Task<>> guard_;  // There is one while the request is parked.
     Task<> feeder_;
 };
 
@@ -161,7 +173,7 @@ Task<> relay(Exchange& exchange, std::weak_ptr<Servlet> servlet, ThreadPool* thr
     }
 
     for (bool has_more = true; has_more;) {
-        while (!channel->has_news()) co_await channel->wait();
+        while (!channel->has_news()) co_await channel->wait_for_news();
         Channel::News news = channel->take_news();
         attendant.prepare(news);
         if (!news.bytes.empty()) co_await exchange.write(news.bytes);

@@ -25,7 +25,6 @@ public:
     }
 
     Framing parse() {
-        request_.fields.reserve(16);
         beast::error_code error;
         put(boost::asio::buffer(request_.storage), error);
         if (error == http::error::bad_version && names_other_version()) {

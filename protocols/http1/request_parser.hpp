@@ -18,6 +18,7 @@ public:
     /// `bytes` is all that has arrived, from the request line on. Returns the size of the head,
     /// or 0 until it is whole. Throws HttpError.
     std::size_t scan(std::string_view bytes);
+    [[nodiscard]] std::size_t lines() const { return lines_; }
 
 private:
     std::size_t scanned_ = 0;

@@ -30,17 +30,19 @@ Client::Client(const SocketAddress& server)
     : socket_(checked(::socket(server.family(), SOCK_STREAM | SOCK_CLOEXEC, 0), "socket")) {
     const timeval limit{.tv_sec = patience.count(), .tv_usec = 0};
     set_option(socket_, SOL_SOCKET, SO_RCVTIMEO, limit);
-    set_option(socket_, SOL_SOCKET, SO_SNDTIMEO, limit);
     set_option(socket_, IPPROTO_TCP, TCP_NODELAY, 1);
     // Fixed sizes keep the kernel from hiding a slow reader behind tens of megabytes.
     set_option(socket_, SOL_SOCKET, SO_RCVBUF, 200000);
     set_option(socket_, SOL_SOCKET, SO_SNDBUF, 200000);
     checked(::connect(socket_.get(), server.data(), server.size), "connect");
+    // A call with a timeout is not restarted, and an io_uring that closes interrupts its threads.
+    set_option(socket_, SOL_SOCKET, SO_SNDTIMEO, limit);
 }
 
 void Client::send(std::string_view bytes) const {
     while (!bytes.empty()) {
         const ssize_t sent = ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+        if (sent < 0 && errno == EINTR) continue;
         bytes.remove_prefix(static_cast<std::size_t>(checked(sent, "sending to the server")));
     }
 }
@@ -68,6 +70,7 @@ bool Client::fill(std::size_t size) {
     std::array<char, 65536> buffer;  // NOLINT(*member-init)
     while (inbox_.size() < size) {
         const ssize_t got = ::recv(socket_.get(), buffer.data(), buffer.size(), 0);
+        if (got < 0 && errno == EINTR) continue;
         was_reset_ = was_reset_ || (got < 0 && errno == ECONNRESET);
         if (got == 0 || was_reset_) return false;
         inbox_.append(buffer.data(), static_cast<std::size_t>(checked(got, "awaiting the server")));

@@ -37,3 +37,33 @@ def test_term_shuts_an_executor_down(gateway):
     child = int(gateway.get("/").text)
     assert gateway.stop() == 0
     assert not is_running(child)
+
+
+def test_a_fork_that_writes_to_a_context_does_not_disturb_its_worker(serve, write):
+    write(
+        "parent.py",
+        """
+        import os
+        import foregate
+
+        parked = []
+
+        def application(environ, start_response):
+            start_response("200 OK", [])
+            if environ["PATH_INFO"] == "/park":
+                parked.append(foregate.start_async(environ))
+                return [b"first"]
+            if (child := os.fork()) == 0:
+                parked[0].write(b"lost")
+                os._exit(0)
+            os.waitpid(child, 0)
+            parked[0].complete()
+            return [b"done"]
+        """,
+    )
+    server = serve("parent")
+    with server.connect() as client:
+        client.send_request("GET", "/park", headers={"Connection": "close"})
+        client.read_head()
+        assert server.get("/fork").text == "done"
+        assert client.read_to_end() == b"5\r\nfirst\r\n0\r\n\r\n"

@@ -151,11 +151,11 @@ def test_a_shutdown_is_an_error_at_graceful_timeout(reach, moment):
 def test_a_view_that_outlives_its_server_still_hears_the_end(reach, gate):
     site, visit = reach(IN_VIEW, graceful_timeout=0.05)
     site.server.close()
-    assert visit.client.read_to_end()[:12] in (b"", b"HTTP/1.1 503")
+    assert visit.client.read_to_end().startswith(b"HTTP/1.1 503")
     assert visit.heard == []
     gate.open()
     assert visit.wait_for_end() == ["error", "complete"]
-    assert isinstance(visit.context.error, ConnectionError)
+    assert isinstance(visit.context.error, ConnectionAbortedError)
     assert_is_over(visit.context)
 
 
