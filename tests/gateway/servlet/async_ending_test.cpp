@@ -135,17 +135,12 @@ TEST_P(AsyncEnding, AFailureGivesItsStatusOrACut) {
     EXPECT_EQ(heard(), "error 502, complete");
 }
 
-TEST_P(AsyncEnding, GracefulTimeoutRefusesWhatIsParkedAndCutsTheRest) {
+TEST_P(AsyncEnding, GracefulTimeoutIsA503OrACut) {
     settings.graceful_timeout = moment;
     Client client = reach_moment();
     shut_down([this] { server->stop(); });
-    if (kind == Kind::blocking && when == Moment::in_handler) {
-        EXPECT_TRUE(client.is_closed());
-        EXPECT_EQ(heard(), "error left, complete");
-    } else {
-        expect_status_or_cut(client, 503);
-        EXPECT_EQ(heard(), "error 503, complete");
-    }
+    expect_status_or_cut(client, 503);
+    EXPECT_EQ(heard(), "error 503, complete");
 }
 
 TEST_P(AsyncEnding, DestroyingTheServerCutsItAndLeavesTheContextSafe) {
