@@ -12,7 +12,6 @@ foregate_layer(adapters
     cgi/warm/pool.cpp
     cgi/warm/recipe.cpp
     cgi/warm/sources.cpp
-    "${CMAKE_CURRENT_BINARY_DIR}/warm_programs.cpp"
     fastcgi/conversation.cpp
     fastcgi/handler.cpp
     fastcgi/kept_connections.cpp
@@ -53,6 +52,7 @@ foregate_layer(adapters
     upstream/runner.cpp
     upstream/sender.cpp
     upstream/upstream.cpp)
+target_sources(foregate_adapters PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/warm_programs.cpp")
 target_link_libraries(foregate_adapters PUBLIC foregate::gateway PRIVATE "${pcre2-8_LIBRARY}")
 set_target_properties(foregate_adapters PROPERTIES EXPORT_NAME foregate)
 
@@ -68,6 +68,7 @@ if(FOREGATE_PYTHON)
         wsgi/response.cpp
         wsgi/values.cpp)
     target_link_libraries(foregate_wsgi PUBLIC foregate::adapters pybind11::pybind11 Python::Module)
+    target_precompile_headers(foregate_wsgi PRIVATE ${common_headers} <pybind11/pybind11.h>)
 endif()
 if(FOREGATE_PYTHON AND TARGET Python::Python)
     foregate_library(python python wsgi/interpreter.cpp)

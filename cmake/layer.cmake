@@ -1,3 +1,8 @@
+# Most of a file's compile time is in these. scripts/lint does without, and so finds missing includes.
+set(common_headers <algorithm> <chrono> <condition_variable> <coroutine> <filesystem> <functional>
+    <list> <map> <memory> <optional> <ranges> <string> <variant> <vector>
+    <boost/intrusive/list.hpp> <boost/intrusive/set_hook.hpp>)
+
 # Makes the static library foregate::<name>, a part of the package's `component`.
 function(foregate_library name component)
     add_library(foregate_${name} STATIC ${ARGN})
@@ -15,6 +20,7 @@ function(foregate_layer name)
     file(MAKE_DIRECTORY "${include_root}/foregate")
     file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${include_root}/foregate/${name}" SYMBOLIC)
     foregate_library(${name} core ${ARGN})
+    target_precompile_headers(foregate_${name} PRIVATE ${common_headers})
     target_include_directories(foregate_${name} PUBLIC "$<BUILD_INTERFACE:${include_root}>")
     install(DIRECTORY ./ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/foregate/${name}"
         FILES_MATCHING PATTERN "*.hpp")

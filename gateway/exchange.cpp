@@ -193,9 +193,12 @@ void Exchange::respond(ResponseHead head) {
     head_ = std::move(head);
     if (!edits_.empty() || !kept_.empty()) apply_edits();
     state_ = State::streaming;
-    if (phase_ < Phase::running) phase_ = Phase::running;
+    phase_ = std::max(phase_, Phase::running);
     if (!sends_body() || head_.content_length() == 0U) state_ = State::complete;
-    if (is_upgraded() && stream_ != nullptr) stream_->upgrade();
+    if (is_upgraded()) {
+        upload_.clear();  // An empty body that was spooled would end the new input at once.
+        if (stream_ != nullptr) stream_->upgrade();
+    }
     publish();
 }
 
@@ -314,16 +317,20 @@ void Exchange::fail(const std::exception_ptr& error) {
     if (error == failure_) return;
     delegation_.reset();
     if (!failure_ && wants_output()) failure_ = error;
-    const HttpError failure = as_http_error(error);
-    const std::string_view cause = failure.what();
-    if (!cause.empty()) {
-        log::write(failure.blames_client() ? log::Level::debug : log::Level::error,
-                   ascii::concat(describe(*request_), ": ", cause));
-    }
-    try {
+    const auto answer = [this](const HttpError& failure) {
+        const std::string_view cause = failure.what();
+        if (!cause.empty()) {
+            log::write(failure.blames_client() ? log::Level::debug : log::Level::error,
+                       ascii::concat(describe(*request_), ": ", cause));
+        }
         respond_plainly(failure.status(), failure.blames_client() ? cause : "");
+    };
+    try {
+        answer(as_http_error(error));
     } catch (...) {  // From a filter's edit, or for a status that is none.
-        fail(HttpError(500, as_http_error(std::current_exception()).what()));
+        edits_.clear();
+        kept_.clear();
+        answer(HttpError(500, as_http_error(std::current_exception()).what()));
     }
 }
 
@@ -344,8 +351,6 @@ void Exchange::dispatch(std::string_view target, const ResponseHead& dropped) {
         throw std::logic_error("cannot dispatch: the response has begun");
     }
     std::shared_ptr<Request> request = dispatched_request(request_, target);
-    const std::uint64_t consumed = upload_.restart();
-    if (request->content_length) *request->content_length -= consumed;
     for (const std::string& cookie : dropped.values("Set-Cookie")) {
         kept_.emplace_back("Set-Cookie", cookie);
     }
@@ -373,6 +378,9 @@ bool Exchange::follow_redirect() {
                         "dispatches to itself");
     }
     request_ = std::move(redirect_);
+    // Only now, for the handler may have gone on reading after it asked.
+    const std::uint64_t consumed = upload_.restart();
+    if (request_->content_length) *request_->content_length -= consumed;
     edits_.clear();
     phase_ = Phase::preparing;
     backend_ = "the app";

@@ -22,7 +22,7 @@ need_packages() {
 
 # Runs pip install in .venv, which it makes if need be.
 pip_install() {
-    need_packages g++ python3-dev python3-venv
+    need_packages g++ libcrypt-dev libpcre2-dev libssl-dev python3-dev python3-venv
     [ -x .venv/bin/pip ] || python3 -m venv .venv
     echo "Installing $*" >&2
     .venv/bin/pip install --quiet "$@"
@@ -32,5 +32,6 @@ pip_install() {
 configure() {
     need_packages cmake ninja-build libgtest-dev
     pip_install libboost-headers pybind11
-    cmake --preset sanitize -DPython_EXECUTABLE="$PWD/.venv/bin/python" --log-level=WARNING
+    cmake --preset sanitize -DPython_EXECUTABLE="$PWD/.venv/bin/python" -DFOREGATE_IO_URING=OFF \
+        --log-level=WARNING
 }

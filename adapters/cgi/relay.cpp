@@ -16,7 +16,8 @@ Task<> Relay::feed(std::string_view output) {
         if (parser_.done()) on_head();
     }
     if (parser_.local_redirect()) co_return;
-    if (!exchange_.wants_output()) {
+    // After X-Sendfile the response is still to come, and `timeout` bounds the wait.
+    if (!exchange_.wants_output() && exchange_.state() != Exchange::State::unanswered) {
         discard_until_ = std::min(discard_until_, deadline_after(discard_time));
         overran_ = Loop::current().now() > discard_until_;
     }

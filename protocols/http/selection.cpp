@@ -39,8 +39,8 @@ unsigned check_preconditions(const Request& request, const Validators& validator
     const bool reads = request.method == "GET" || request.method == "HEAD";
     if (const auto match = matches(request, "If-None-Match", validators.etag, Comparison::weak)) {
         if (*match) return reads ? 304 : 412;
-    } else if (reads && date_in(request, "If-Modified-Since") == validators.modified) {
-        return 304;  // Not if it is older: after a rollback, that is a change too.
+    } else if (reads && date_in(request, "If-Modified-Since") >= validators.modified) {
+        return 304;
     }
     return 200;
 }

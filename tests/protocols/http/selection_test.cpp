@@ -64,7 +64,7 @@ TEST(Selection, ConditionsAreJudgedInTheOrderOfTheRfc) {
           {"If-None-Match: \"v1\"\r\nRange: bytes=0-1", "304"},
           {"If-Modified-Since: Sun, 06 Nov 1994 08:49:37 GMT", "304"},
           {"If-Modified-Since: Sun, 06 Nov 1994 08:49:36 GMT", "200"},
-          {"If-Modified-Since: Sun, 06 Nov 1994 08:49:38 GMT", "200"},
+          {"If-Modified-Since: Sun, 06 Nov 1994 08:49:38 GMT", "304"},
           {"If-Modified-Since: yesterday", "200"},
           {"If-Match: W/\"v1\"", "412"},
           {"If-Match: \"v0\"\r\nIf-None-Match: \"v1\"", "412"},
