@@ -28,10 +28,10 @@ pip_install() {
     .venv/bin/pip install --quiet "$@"
 }
 
-# Configures build/sanitize, with the same Boost and pybind11 that pip builds with.
+# configure PRESET [OPTION...]: configures build/PRESET, with the Boost and pybind11 of pip.
 configure() {
     need_packages cmake ninja-build libgtest-dev
     pip_install libboost-headers pybind11
-    cmake --preset sanitize -DPython_EXECUTABLE="$PWD/.venv/bin/python" -DFOREGATE_IO_URING=OFF \
+    cmake --preset "$@" -DPython_EXECUTABLE="$PWD/.venv/bin/python" -DFOREGATE_IO_URING=OFF \
         --log-level=WARNING
 }
