@@ -1,6 +1,7 @@
 #include "foregate/adapters/fastcgi/pool.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 
 #include <csignal>
@@ -43,8 +44,7 @@ Address Pool::prepare(const Preparation& preparation) {
     preparation.crews.push_back({.name = name_,
                                  .size = manager_settings_ ? 1 : size_,
                                  .start = [this] { return start_process(); },
-                                 // A request may have been given before its process started.
-                                 .work_given = [this] { return given_[0] + taken_[0]; },
+                                 .work_given = [this] { return progress(); },
                                  .work_taken = [this] { return taken_[0].load(); },
                                  .on_health =
                                      [this](bool healthy) {
@@ -52,6 +52,13 @@ Address Pool::prepare(const Preparation& preparation) {
                                          dismiss_orphans();
                                      }});
     return Address("unix:" + path_through(socket_file_));
+}
+
+// A request may have been given before its process started, and that may answer and exit before
+// the answer is counted. What shows its work then is that the connection no longer waits.
+std::uint64_t Pool::progress() const {
+    pollfd waiting{.fd = listener_.get(), .events = POLLIN, .revents = 0};
+    return (2 * (given_[0] + taken_[0])) + (::poll(&waiting, 1, 0) == 0 ? 1 : 0);
 }
 
 void Pool::make_socket(const std::filesystem::path& parent) {

@@ -38,6 +38,7 @@ private:
     void make_socket(const std::filesystem::path& parent);
     [[nodiscard]] Child start_process();
     void dismiss_orphans();
+    [[nodiscard]] std::uint64_t progress() const;
 
     std::string name_;
     unsigned size_;
