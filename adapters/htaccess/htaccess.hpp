@@ -36,7 +36,8 @@ public:
 
     [[nodiscard]] virtual bool test(Test test, const std::string& path) const = 0;
     /// The user whom the request's Authorization header proves to be in that htpasswd file.
-    [[nodiscard]] virtual std::optional<std::string> authenticate(const std::string& file) const = 0;
+    [[nodiscard]] virtual std::optional<std::string> authenticate(
+        const std::string& file) const = 0;
     /// The text of a small file, such as AuthGroupFile's.
     [[nodiscard]] virtual std::string read(const std::string& file) const = 0;
 
@@ -69,7 +70,8 @@ struct Ruling {
     enum class Action : std::uint8_t {
         serve,     // The file, as the fields below say.
         refuse,    // With `status`: 401, 403, 410, 500 or any other.
-        redirect,  // The client, with `status`, to `target`: an encoded URL, or a path from the root.
+        redirect,  // The client, with `status`, to `target`: an encoded URL, or a path from the
+                   // root.
         rewrite,   // Another round, at `target`: a path from the root to decode, and its query.
     };
     enum class Handler : std::uint8_t {
