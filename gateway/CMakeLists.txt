@@ -16,6 +16,7 @@ foregate_layer(gateway
     io/descriptor.cpp
     io/file_range.cpp
     io/fork_guard.cpp
+    io/frames.cpp
     io/loop.cpp
     io/thread_pool.cpp
     io/watchdog.cpp

@@ -87,8 +87,11 @@ public:
     }
 
     Task<> handle(Exchange& exchange) override {
+        // The requests of one poll then go on in one event, and share their looks at the disk.
+        co_await Loop::current().yield();
         auto decide = [folder = folder_, route = &exchange.route(),
                        request = exchange.share_request()] {
+            const files::SharedLookups shared;
             return resolve(*folder, *route, *request);
         };
         Decision decision = co_await anywhere(std::move(decide));

@@ -17,7 +17,7 @@ from contextlib import nullcontext
 from http.client import HTTPException
 from pathlib import Path
 
-from . import install, report, sites
+from . import install, report, sites, wordpress
 from .measures import Figures, event_streams
 from .processes import BenchmarkError, start
 from .report import Result
@@ -79,6 +79,7 @@ def build(rows: list[Row], options: argparse.Namespace) -> dict[str, Path]:
     builders: dict[str, Callable[[], Path]] = {
         "FOREGATE": lambda: options.foregate or install.install_foregate(),
         "SITES": sites.make,
+        "WORDPRESS": wordpress.make,
         "HANDLERS": lambda: install.compile_handlers(options.library, io_uring=False),
         "HANDLERS_IO_URING": lambda: install.compile_handlers(
             options.io_uring_library, io_uring=True

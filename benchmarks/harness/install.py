@@ -23,12 +23,16 @@ DEBIAN_PACKAGES = (
     "libssl-dev",
     "liburing-dev",
     "lighttpd",
+    "mariadb-server",
     "mercurial",
     "nginx",
     "ninja-build",
     "php-fpm",
+    "php-mysql",
     "python3-dev",
     "python3-venv",
+    "wordpress",
+    "wordpress-theme-twentytwentythree",
     "wrk",
 )
 PYTHON_PACKAGES = (

@@ -36,5 +36,7 @@ def _make_repositories(scripts: Path) -> None:
         run(*commit, "add", hg / "notes.txt")
         run(*commit, "commit", "--quiet", "-m", f"Change {number}")
         run("hg", "-R", hg, "commit", "-qA", "-u", "benchmark", "-m", f"Change {number}")
-    shutil.copy("/usr/share/gitweb/gitweb.cgi", scripts)
+    gitweb = Path(shutil.copy("/usr/share/gitweb/gitweb.cgi", scripts))
+    # Perl no longer looks for that name in the current folder.
+    gitweb.write_text(gitweb.read_text().replace('"gitweb_config.perl"', '"./gitweb_config.perl"'))
     (scripts / "gitweb_config.perl").write_text(f"our $projectroot = '{git.parent}';\n")

@@ -34,15 +34,33 @@ bool is_cached(const std::string& path) {
 }
 
 // A path that was looked up in this same second is still cached, which saves asking.
-void leave_loop_if_cold(const std::string& path) {
+void leave_loop_if_cold(const std::string& path, std::size_t hash) {
     static std::array<std::atomic<std::size_t>, 1024> recent;
-    const std::size_t hash = std::hash<std::string>()(path);
     const std::size_t mark = hash + static_cast<std::size_t>(std::time(nullptr));
     std::atomic<std::size_t>& slot = recent.at(hash % recent.size());
     if (slot.load(std::memory_order_relaxed) == mark) return;
     if (Loop::is_this_thread() && !is_cached(path)) leave_loop();
     slot.store(mark, std::memory_order_relaxed);
 }
+
+std::optional<Status> ask_kernel(const std::string& path, std::size_t hash) {
+    leave_loop_if_cold(path, hash);
+    if (struct stat found{}; ::stat(path.c_str(), &found) == 0) return Status::of(found);
+    const int error = errno;
+    if (is_absent(error)) return std::nullopt;
+    if (error != EACCES) throw HttpError(500, path, ": ", error_text(error));
+    static log::Throttle throttle;
+    if (throttle.allows()) log::error(path, ": this user may not enter a folder above it");
+    throw HttpError(403);
+}
+
+struct Lookup {
+    Time event;
+    std::string path;
+    std::optional<Status> status;
+};
+
+thread_local bool lookups_are_shared = false;
 
 }  // namespace
 
@@ -61,14 +79,19 @@ bool Status::has_settled() const {
 }
 
 std::optional<Status> status(const std::string& path) {
-    leave_loop_if_cold(path);
-    if (struct stat found{}; ::stat(path.c_str(), &found) == 0) return Status::of(found);
-    const int error = errno;
-    if (is_absent(error)) return std::nullopt;
-    if (error != EACCES) throw HttpError(500, path, ": ", error_text(error));
-    static log::Throttle throttle;
-    if (throttle.allows()) log::error(path, ": this user may not enter a folder above it");
-    throw HttpError(403);
+    const std::size_t hash = std::hash<std::string>()(path);
+    if (!lookups_are_shared) return ask_kernel(path, hash);
+    thread_local std::array<Lookup, 64> lookups;
+    Lookup& lookup = lookups.at(hash % lookups.size());
+    if (const Time event = Loop::current().now(); lookup.event != event || lookup.path != path) {
+        lookup.status = ask_kernel(path, hash);
+        lookup.path = path;
+        lookup.event = event;
+    }
+    return lookup.status;
 }
+
+SharedLookups::SharedLookups() { lookups_are_shared = Loop::is_this_thread(); }
+SharedLookups::~SharedLookups() { lookups_are_shared = false; }
 
 }  // namespace foregate::files

@@ -34,4 +34,14 @@ struct Status {
 /// kernel has the answer in memory. Throws HttpError if it cannot tell.
 std::optional<Status> status(const std::string& path);
 
+/// While one lives, status() answers from what it has learnt earlier in the same event of this
+/// loop. That is as fresh as asking again for a request that had arrived before the event began.
+class SharedLookups {
+public:
+    SharedLookups();
+    SharedLookups(const SharedLookups&) = delete;
+    SharedLookups& operator=(const SharedLookups&) = delete;
+    ~SharedLookups();
+};
+
 }  // namespace foregate::files

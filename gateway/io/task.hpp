@@ -16,6 +16,8 @@
 #include <optional>
 #include <utility>
 
+#include "foregate/gateway/io/frames.hpp"
+
 namespace foregate {
 
 /// Puts an object on one List, which it leaves when it is destroyed.
@@ -39,6 +41,10 @@ struct PromiseBase : ListHook {
             return std::noop_coroutine();
         }
     };
+
+    // NOLINTNEXTLINE(misc-new-delete-overloads): the sized delete is its match
+    static void* operator new(std::size_t size) { return allocate_frame(size); }
+    static void operator delete(void* frame, std::size_t size) { free_frame(frame, size); }
 
     std::suspend_never initial_suspend() noexcept { return {}; }
     FinalAwaiter final_suspend() noexcept { return {}; }

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from adapters.real_programs import installed
+from adapters.real_programs import commit, git, installed
 from harness.waiting import LIMIT, wait_for
 
 DEBUG = ("--log-level", "debug")
@@ -25,20 +25,6 @@ def preload(gateway, mode, target, module):
     pattern = rf"has preloaded \[[^]]*\b{module}\b"
     if mode == "warm":
         wait_for(lambda: gateway.get(target) and re.search(pattern, gateway.log), module)
-
-
-def git(*arguments):
-    return subprocess.check_output(
-        [installed("/usr/bin/git", "git"), "-c", "user.name=A", "-c", "user.email=a@b", *arguments],
-        env={"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"},
-        text=True,
-        timeout=LIMIT,
-    )
-
-
-def commit(folder, subject):
-    git("-C", folder, "add", ".")
-    git("-C", folder, "commit", "-qm", subject)
 
 
 @pytest.fixture
