@@ -10,6 +10,7 @@ foregate_layer(gateway
     guards/passwords.cpp
     guards/route_filters.cpp
     handlers.cpp
+    head_edits.cpp
     http1/connection.cpp
     io/address.cpp
     io/condition.cpp

@@ -3,7 +3,7 @@
 #include "foregate/gateway/exchange.hpp"
 #include "foregate/gateway/files/open_file.hpp"
 #include "foregate/gateway/io/off_loop.hpp"
-#include "foregate/gateway/router.hpp"
+#include "foregate/gateway/route_table.hpp"
 #include "foregate/protocols/http/media_type.hpp"
 
 namespace foregate {
@@ -18,12 +18,12 @@ std::optional<std::string> last_value(const ResponseHead& head, std::string_view
 }
 
 std::optional<std::string> internal_uri(const ResponseHead& head, const Exchange& exchange,
-                                        const Router& router) {
+                                        const RouteTable& routes) {
     std::optional<std::string> uri = last_value(head, "X-Accel-Redirect");
     if (!uri || !uri->starts_with('/')) return std::nullopt;
     try {
         const auto request = redirected_request(exchange.share_request(), *uri);
-        const RouteSettings* route = router.find(request->host_name(), request->path);
+        const RouteSettings* route = routes.find(request->host_name(), request->path);
         return route != nullptr && route->internal ? uri : std::nullopt;
     } catch (const HttpError&) {
         return std::nullopt;
@@ -80,13 +80,13 @@ std::shared_ptr<files::OpenFile> open_within(const Texts& roots, const std::stri
 
 }  // namespace
 
-bool is_for_proxy(const ResponseHead& head, const Exchange& exchange, const Router& router) {
+bool is_for_proxy(const ResponseHead& head, const Exchange& exchange, const RouteTable& routes) {
     return exchange.request().from_proxy && !permitted_file(head, exchange) &&
-           !internal_uri(head, exchange, router);
+           !internal_uri(head, exchange, routes);
 }
 
-Task<> serve_delegated(ResponseHead head, Exchange& exchange, const Router& router) {
-    const std::optional<std::string> uri = internal_uri(head, exchange, router);
+Task<> serve_delegated(ResponseHead head, Exchange& exchange, const RouteTable& routes) {
+    const std::optional<std::string> uri = internal_uri(head, exchange, routes);
     const std::optional<std::string> name = permitted_file(head, exchange);
     // The last few tell of a body, and ranges must be judged by the file's own.
     for (const char* field : {"X-Sendfile", "X-Accel-Redirect", "Content-Length", "Content-Range",

@@ -8,12 +8,12 @@
 namespace foregate {
 
 class Exchange;
-class Router;
+struct RouteTable;
 
 /// Whether such a head is not ours to act on, and goes to a proxy in front as it is.
-bool is_for_proxy(const ResponseHead& head, const Exchange& exchange, const Router& router);
+bool is_for_proxy(const ResponseHead& head, const Exchange& exchange, const RouteTable& routes);
 
 /// Answers for the handler that gave `head`, or has the router do so. Throws HttpError.
-Task<> serve_delegated(ResponseHead head, Exchange& exchange, const Router& router);
+Task<> serve_delegated(ResponseHead head, Exchange& exchange, const RouteTable& routes);
 
 }  // namespace foregate

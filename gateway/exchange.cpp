@@ -1,7 +1,5 @@
 #include "foregate/gateway/exchange.hpp"
 
-#include <ranges>
-
 #include "foregate/gateway/delegation.hpp"
 #include "foregate/gateway/io/at_exit.hpp"
 #include "foregate/gateway/io/loop.hpp"
@@ -24,22 +22,6 @@ void check_body_size(std::uint64_t size, const RouteSettings& route) {
     if (size > route.max_body) {
         throw HttpError(413, "the request body is over ", route.max_body, " bytes");
     }
-}
-
-// Cookies add up, the later winning. Other fields of the earlier head take the place of a file's.
-void merge(std::vector<std::pair<std::string, std::string>> earlier, ResponseHead& head) {
-    const std::vector<std::string> later_cookies = head.values("Set-Cookie");
-    const bool has_parts = head.status() == 206 && head.values("Content-Range").empty();
-    std::erase_if(earlier, [&](const auto& field) {
-        if (ascii::iequals(field.first, "Set-Cookie")) return false;
-        return head.status() >= 400 || (has_parts && ascii::iequals(field.first, "Content-Type"));
-    });
-    head.remove("Set-Cookie");
-    for (const auto& [name, value] : earlier) {
-        if (!ascii::iequals(name, "Vary")) head.remove(name);
-    }
-    for (const auto& [name, value] : earlier) head.add(name, value);
-    for (const std::string& cookie : later_cookies) head.add("Set-Cookie", cookie);
 }
 
 }  // namespace
@@ -186,12 +168,13 @@ void Exchange::cancel_handler() {
 
 void Exchange::respond(ResponseHead head) {
     if (state_ != State::unanswered || delegation_) return;
-    if (head.delegates() && router_ != nullptr && !is_for_proxy(head, *this, *router_)) {
+    if (head.delegates() && routes_ != nullptr && !is_for_proxy(head, *this, *routes_)) {
         delegation_ = std::make_unique<ResponseHead>(std::move(head));
         return;
     }
     head_ = std::move(head);
-    if (!edits_.empty() || !kept_.empty()) apply_edits();
+    // They are used once, so that if one throws, the failure can still be sent.
+    if (!edits_.empty()) std::exchange(edits_, {}).apply(head_);
     state_ = State::streaming;
     phase_ = std::max(phase_, Phase::running);
     if (!sends_body() || head_.content_length() == 0U) state_ = State::complete;
@@ -205,13 +188,6 @@ void Exchange::respond(ResponseHead head) {
 void Exchange::upgrade(std::string_view protocol, ResponseHead head) {
     head.switch_to(protocol, *request_);
     respond(std::move(head));
-}
-
-// Each is used once, so that if one throws, the failure can still be sent.
-void Exchange::apply_edits() {
-    const auto edits = std::exchange(edits_, {});
-    if (!kept_.empty()) merge(std::exchange(kept_, {}), head_);
-    for (const auto& edit : edits | std::views::reverse) edit(head_);
 }
 
 bool Exchange::sends_body() const { return head_.allows_body() && request_->method != "HEAD"; }
@@ -328,8 +304,7 @@ void Exchange::fail(const std::exception_ptr& error) {
     try {
         answer(as_http_error(error));
     } catch (...) {  // From a filter's edit, or for a status that is none.
-        edits_.clear();
-        kept_.clear();
+        edits_ = {};
         answer(HttpError(500, as_http_error(std::current_exception()).what()));
     }
 }
@@ -341,7 +316,7 @@ void Exchange::abort(const std::exception_ptr& error) {
 
 void Exchange::redirect(std::string_view target, const ResponseHead& kept) {
     send_on(redirected_request(request_, target));
-    for (const auto& [name, value] : kept.fields()) kept_.emplace_back(name, value);
+    for (const Field& field : kept.fields()) edits_.keep(field);
     upload_.clear();
     ++redirects_;
 }
@@ -352,7 +327,7 @@ void Exchange::dispatch(std::string_view target, const ResponseHead& dropped) {
     }
     std::shared_ptr<Request> request = dispatched_request(request_, target);
     for (const std::string& cookie : dropped.values("Set-Cookie")) {
-        kept_.emplace_back("Set-Cookie", cookie);
+        edits_.keep({"Set-Cookie", cookie});
     }
     send_on(std::move(request));
     redirects_ = 0;
@@ -381,7 +356,7 @@ bool Exchange::follow_redirect() {
     // Only now, for the handler may have gone on reading after it asked.
     const std::uint64_t consumed = upload_.restart();
     if (request_->content_length) *request_->content_length -= consumed;
-    edits_.clear();
+    edits_.drop_edits();
     phase_ = Phase::preparing;
     backend_ = "the app";
     deadline_.cancel();

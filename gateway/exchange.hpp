@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "foregate/gateway/handler.hpp"
+#include "foregate/gateway/head_edits.hpp"
 #include "foregate/gateway/io/condition.hpp"
 #include "foregate/gateway/io/ticket.hpp"
 #include "foregate/gateway/settings.hpp"
@@ -98,7 +99,7 @@ public:
     void upgrade(std::string_view protocol, ResponseHead head = {});
     /// Lets a filter change the head that its route responds with, an error's too. The last to
     /// ask goes first. It may be called after the filter has ended.
-    void edit_head(std::function<void(ResponseHead&)> edit) { edits_.push_back(std::move(edit)); }
+    void edit_head(std::function<void(ResponseHead&)> edit) { edits_.add(std::move(edit)); }
     /// Suspends only if the client is far behind. Bytes that nobody will read are dropped.
     Task<> write(std::string_view bytes);
     void send_file(FileRange range);
@@ -134,7 +135,7 @@ public:
 
     // ---- For the router ----
 
-    void set_router(const Router& router) { router_ = &router; }
+    void set_routes(const RouteTable& routes) { routes_ = &routes; }
     /// A head whose body the handler has left to us, if it gave one. It is as yet unanswered.
     std::unique_ptr<ResponseHead> take_delegation() { return std::move(delegation_); }
     /// Switches to the request that redirect() or dispatch() asked for, if one did.
@@ -167,7 +168,6 @@ private:
     static Task<> finish_alone(std::unique_ptr<Exchange> exchange);
     void report_end();
     void send_on(std::shared_ptr<Request> request);
-    void apply_edits();
     std::uint64_t admit(std::uint64_t size);
     void publish();
     void restart_timeout();
@@ -181,12 +181,11 @@ private:
     unsigned redirects_ = 0;  // Since the last dispatch.
     unsigned dispatches_ = 0;
     Stream* stream_;  // Null once released.
-    const Router* router_ = nullptr;
+    const RouteTable* routes_ = nullptr;
     const RouteSettings* route_;
     Upload upload_;
 
-    std::vector<std::function<void(ResponseHead&)>> edits_;
-    std::vector<std::pair<std::string, std::string>> kept_;  // Fields of earlier handlers' heads.
+    HeadEdits edits_;
     std::unique_ptr<ResponseHead> delegation_;
     ResponseHead head_;
     Outbox outbox_;

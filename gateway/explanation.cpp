@@ -33,7 +33,8 @@ std::shared_ptr<Request> request_for(std::string_view url) {
 
 void follow(const Router& router, std::shared_ptr<Request> request, Explanation& out) {
     for (int hops = 0; hops <= 10; ++hops) {
-        if (const RouteSettings* route = router.find(request->host_name(), request->path)) {
+        if (const RouteSettings* route =
+                router.table()->find(request->host_name(), request->path)) {
             request->mount_size = route->path.size();
         }
         router.explain(*request, out);

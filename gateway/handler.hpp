@@ -9,10 +9,10 @@
 namespace foregate {
 
 class Exchange;
-class Router;
 class ThreadPool;
 struct Explanation;
 struct Request;
+struct RouteTable;
 struct ServerSettings;
 
 /// What a handler learns of its server, and asks of it, before any worker is forked.
@@ -21,7 +21,7 @@ struct Preparation {
     const std::optional<Identity>& identity;
     std::vector<Crew::Plan>& crews;              // Programs for the supervisor to keep running.
     const std::shared_ptr<ThreadPool>& threads;  // For handlers that block.
-    const Router& router;
+    const std::shared_ptr<const RouteTable>& routes;
     bool may_run_programs;  // False if they would run as root for the network, unasked.
 };
 

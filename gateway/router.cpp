@@ -80,61 +80,50 @@ Router::Router(std::vector<Route> routes) {
     std::ranges::stable_sort(entries_, std::greater{}, [](const Entry& entry) {
         return std::pair(entry.route.settings.path.size(), !entry.route.settings.host.empty());
     });
+    RouteTable table;
+    for (const Entry& entry : entries_) table.routes.push_back(entry.route.settings);
+    table_ = std::make_shared<const RouteTable>(std::move(table));
 }
 
-const Router::Entry* Router::match(std::string_view host_name, const Path& path) const {
-    for (const Entry& entry : entries_) {
-        const RouteSettings& route = entry.route.settings;
-        if (path.is_under(route.path) &&
-            (route.host.empty() || ascii::iequals(route.host, without_final_dot(host_name)))) {
-            return &entry;
-        }
-    }
-    return nullptr;
-}
-
-const Router::Entry* Router::admit(const Request& request) const {
-    const Entry* entry = match(request.host_name(), request.path);
-    return entry != nullptr && entry->route.settings.internal && !request.origin ? nullptr : entry;
-}
-
-const RouteSettings* Router::find(std::string_view host_name, const Path& path) const {
-    const Entry* entry = match(host_name, path);
-    return entry != nullptr ? &entry->route.settings : nullptr;
+const RouteSettings* Router::admit(const Request& request) const {
+    const RouteSettings* route = table_->find(request.host_name(), request.path);
+    return route != nullptr && route->internal && !request.origin ? nullptr : route;
 }
 
 void Router::explain(const Request& request, Explanation& out) const {
-    const Entry* entry = admit(request);
-    if (entry == nullptr) {
-        const bool is_internal = find(request.host_name(), request.path) != nullptr;
+    const RouteSettings* route = admit(request);
+    if (route == nullptr) {
+        const bool is_internal = table_->find(request.host_name(), request.path) != nullptr;
         out.add("route: ", is_internal ? "the one that matches is internal" : "none matches");
         out.answer(404);
         return;
     }
-    out.add("route: ", entry->place, " -> ", entry->route.description);
-    for (const auto& filter : entry->route.filters) {
+    const Entry& entry = entry_of(*route);
+    out.add("route: ", entry.place, " -> ", entry.route.description);
+    for (const auto& filter : entry.route.filters) {
         if (!out.is_answered) filter->explain(request, out);
     }
-    if (!out.is_answered) entry->route.handler->explain(request, out);
+    if (!out.is_answered) entry.route.handler->explain(request, out);
 }
 
 Task<> Router::handle(Exchange& exchange) {
-    exchange.set_router(*this);
+    exchange.set_routes(*table_);
     do {
         Request& request = exchange.request();
-        const Entry* entry = admit(request);
+        const RouteSettings* route = admit(request);
         if (request.target == "*") {  // OPTIONS about the server itself (RFC 9110 §9.3.7).
             exchange.respond(ResponseHead(200));
-        } else if (entry == nullptr) {
+        } else if (route == nullptr) {
             exchange.respond_plainly(404);
         } else {
-            request.mount_size = entry->route.settings.path.size();
-            Loop::current().set_activity(entry->place.c_str());
-            exchange.set_route(entry->route.settings);
-            co_await entry->chain->handle(exchange);
+            const Entry& entry = entry_of(*route);
+            request.mount_size = route->path.size();
+            Loop::current().set_activity(entry.place.c_str());
+            exchange.set_route(*route);
+            co_await entry.chain->handle(exchange);
         }
         if (const std::unique_ptr<ResponseHead> head = exchange.take_delegation()) {
-            co_await serve_delegated(std::move(*head), exchange, *this);
+            co_await serve_delegated(std::move(*head), exchange, *table_);
         }
     } while (exchange.follow_redirect());
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "foregate/gateway/handler.hpp"
-#include "foregate/gateway/settings.hpp"
+#include "foregate/gateway/route_table.hpp"
 #include "foregate/protocols/http/request.hpp"
 
 namespace foregate {
@@ -39,8 +39,7 @@ public:
     void explain(const Request& request, Explanation& out) const override;
     [[nodiscard]] bool runs_programs() const override;
 
-    /// The route that matches, internal or not, or null.
-    [[nodiscard]] const RouteSettings* find(std::string_view host_name, const Path& path) const;
+    [[nodiscard]] const std::shared_ptr<const RouteTable>& table() const { return table_; }
     [[nodiscard]] std::string describe() const;
 
 private:
@@ -50,11 +49,14 @@ private:
         std::string place;               // Its host and path, for the log.
     };
 
-    [[nodiscard]] const Entry* match(std::string_view host_name, const Path& path) const;
-    /// The same for a request, which may be kept from an internal one.
-    [[nodiscard]] const Entry* admit(const Request& request) const;
+    /// The route that a request gets, or null: it may be kept from an internal one.
+    [[nodiscard]] const RouteSettings* admit(const Request& request) const;
+    [[nodiscard]] const Entry& entry_of(const RouteSettings& route) const {
+        return entries_[static_cast<std::size_t>(&route - table_->routes.data())];
+    }
 
-    std::vector<Entry> entries_;  // Best match first. Prefixes have no trailing slash.
+    std::vector<Entry> entries_;  // In the table's order.
+    std::shared_ptr<const RouteTable> table_;
 };
 
 }  // namespace foregate

@@ -76,7 +76,7 @@ public:
                          .identity = identity_,
                          .crews = programs_,
                          .threads = threads_,
-                         .router = router_,
+                         .routes = router_.table(),
                          .may_run_programs = !is_exposed});
     }
     State(const State&) = delete;

@@ -140,7 +140,7 @@ inline constexpr auto route_settings = [] {
          "body "
          "without one is still spooled"},
         {"internal", &S::internal,
-         "Only X-Accel-Redirect, a local Location, a rewrite or a dispatch reaches the route. "
+         "Only X-Accel-Redirect, a local Location or a dispatch reaches the route. "
          "Clients get 404"},
         {"auth_file", &S::auth_file,
          "An htpasswd file: Basic authentication, which sets REMOTE_USER"},

@@ -47,6 +47,13 @@ protected:
 
 /// One round: a request at the URL that rewriting has so far brought it to.
 struct Visit {
+    /// Rewrite rules that are passed over. Those that refuse never are.
+    enum class Skips : std::uint8_t {
+        nothing,
+        redirects,      // As in the subrequests by which Apache finds an index or a fallback.
+        substitutions,  // For a URL of the caller's own, which is to be judged but not changed.
+    };
+
     const Request& request;  // As it arrived.
     std::string_view url;    // Decoded, and from the server's root.
     std::string_view query;
@@ -63,6 +70,7 @@ struct Visit {
     /// If it is set, it hears each step in a line, for `--explain`.
     const std::function<void(std::string)>& trace;
     bool exec_cgi = false;  // Whether ExecCGI is on before any Options, as in a folder of scripts.
+    Skips skips = Skips::nothing;
 };
 
 /// What the rules say of one round.

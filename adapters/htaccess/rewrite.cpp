@@ -86,6 +86,7 @@ private:
         find_subject();
         for (std::size_t i = 0; i < rules.size();) {
             const RewriteRule& rule = *rules[i++];
+            if (is_skipped(rule)) continue;
             if (!matches(rule)) {
                 while (i < rules.size() && rules[i - 1]->chained) ++i;
                 continue;
@@ -100,6 +101,13 @@ private:
             if (rule.next >= Next::stop) return;
             i = rule.next == Next::restart ? 0 : i + rule.skip;
         }
+    }
+
+    [[nodiscard]] bool is_skipped(const RewriteRule& rule) const {
+        const Visit::Skips skips = round_.visit.skips;
+        if (skips == Visit::Skips::nothing || rule.refusal != 0 || !rule.complaint.empty())
+            return false;
+        return rule.redirect != 0 || (skips == Visit::Skips::substitutions && rule.path);
     }
 
     void find_subject() {

@@ -4,7 +4,9 @@
 
 #include "foregate/adapters/program.hpp"
 #include "foregate/adapters/site/source_names.hpp"
+#include "foregate/gateway/guards/password_hash.hpp"
 #include "foregate/gateway/io/off_loop.hpp"
+#include "foregate/protocols/http/media_type.hpp"
 
 namespace foregate::site {
 namespace {
@@ -22,10 +24,33 @@ bool is_our_output(const files::Status& status) {
     });
 }
 
-bool starts_as_php(const std::string& path) {
-    std::array<char, 64> start{};
-    std::ifstream(path, std::ios::binary).read(start.data(), start.size() - 1);
-    return ascii::lowered(start.data()).find("<?php") != std::string::npos;
+std::string start_of(const std::string& path, const files::Status& status) {
+    constexpr std::size_t size = 1024;
+    if (status.size <= files::OpenFile::small) return files::OpenFile(path).content.substr(0, size);
+    leave_loop();
+    std::string start(size, '\0');
+    std::ifstream(path, std::ios::binary).read(start.data(), size);
+    return start;
+}
+
+bool starts_as_php(std::string_view text) {
+    return ascii::lowered(text.substr(0, 64)).find("<?php") != std::string::npos;
+}
+
+// The .htaccess that names one may be in a folder that nobody has asked for yet.
+bool is_password_file(const std::string& path, const files::Status& status) {
+    const std::string_view type = media_type_of(std::string_view(path).substr(path.rfind('/')));
+    if (type != unknown_media_type && type != "text/plain") return false;
+    const std::string start = start_of(path, status);
+    for (std::string_view rest = start; !rest.empty();) {
+        std::string_view line = ascii::take_until(rest, '\n');
+        line = ascii::trim(line.substr(0, line.find('\r')));
+        if (line.empty() || line.starts_with('#')) continue;
+        ascii::take_until(line, ':');
+        const bool is_url = line.starts_with("//");  // It could pass for one of crypt's.
+        return !is_url && is_known_hash(std::string(ascii::take_until(line, ':')));
+    }
+    return false;
 }
 
 // A backup may have lost its run bit and its suffix, and its original may be gone.
@@ -33,7 +58,7 @@ bool is_program(const std::string& path, const files::Status& status) {
     const bool is_backup = is_backup_name(path);
     if (!status.is_executable() && !is_backup) return false;
     leave_loop();
-    return looks_like_script(path) || (is_backup && starts_as_php(path));
+    return looks_like_script(path) || (is_backup && starts_as_php(start_of(path, status)));
 }
 
 // Compressors copy the time, though some only its seconds.
@@ -65,7 +90,8 @@ bool Documents::is_private(const files::Status& status) {
 bool Documents::is_public(std::string path, std::optional<files::Status> status) {
     const std::size_t folder_size = path.rfind('/') + 1;
     for (int copies = 0; copies < 4; ++copies) {
-        if (status && status->is_file() && (is_private(*status) || is_program(path, *status))) {
+        if (status && status->is_file() &&
+            (is_private(*status) || is_program(path, *status) || is_password_file(path, *status))) {
             return false;
         }
         const auto original = original_of(std::string_view(path).substr(folder_size));

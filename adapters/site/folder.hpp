@@ -4,10 +4,7 @@
 #include "foregate/adapters/htaccess/htaccess.hpp"
 #include "foregate/adapters/site/documents.hpp"
 #include "foregate/gateway/guards/passwords.hpp"
-
-namespace foregate {
-class Router;
-}
+#include "foregate/gateway/route_table.hpp"
 
 namespace foregate::site {
 
@@ -34,7 +31,7 @@ struct Folder {
     const std::shared_ptr<cgi::Runner> cgi;
 
     // These two are set before it serves.
-    const Router* router = nullptr;
+    std::shared_ptr<const RouteTable> routes;
     bool may_run_programs = true;
 
     files::ParsedFiles<htaccess::Rules> rules;

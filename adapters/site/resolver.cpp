@@ -10,7 +10,6 @@
 #include "foregate/adapters/site/source_names.hpp"
 #include "foregate/gateway/guards/route_filters.hpp"
 #include "foregate/gateway/io/off_loop.hpp"
-#include "foregate/gateway/router.hpp"
 #include "foregate/protocols/http/error.hpp"
 #include "foregate/protocols/http/media_type.hpp"
 
@@ -64,7 +63,7 @@ public:
 
 private:
     /// How the present URL was come by.
-    enum class Source : std::uint8_t { client, rewrite, index, fallback, error };
+    enum class Source : std::uint8_t { client, rewrite, index, fallback, own_fallback, error };
 
     Decision follow() {
         try {
@@ -79,7 +78,10 @@ private:
 
     std::optional<Decision> round() {
         if (source_ != Source::client) {
-            if (folder_.router->find(request_.host_name(), *path_) != &route_) {
+            const RouteSettings* owner = folder_.routes->find(request_.host_name(), *path_);
+            if (owner != &route_) {
+                // Through a back-reference, it is the client who chooses where a rewrite leads.
+                if (owner != nullptr && owner->internal) return hidden("on an internal route");
                 return leading_to(Action::hand_over, 200,
                                   ascii::concat(encode_path(url()), "?", query_));
             }
@@ -108,17 +110,12 @@ private:
     void consult_rules(const Found& found) {
         const std::vector<htaccess::Folder> folders = lookup_.above(found, route_.path, era_);
         has_rules_ = !folders.empty();
-        ruling_ = has_rules_ ? evaluate(found, folders, rewrites_) : Ruling();
-        // Apache finds these two by subrequests, in which a rewrite cannot redirect.
-        if (ruling_.action == Ruling::Action::redirect &&
-            (source_ == Source::index || source_ == Source::fallback)) {
-            ruling_ = evaluate(found, folders, false);
-        }
+        ruling_ = has_rules_ ? evaluate(found, folders) : Ruling();
         if (!ruling_.user.empty()) user_ = ruling_.user;
         for (const std::string& file : ruling_.secret_files) folder_.documents.keep_private(file);
     }
 
-    Ruling evaluate(const Found& found, std::span<const htaccess::Folder> folders, bool rewrites) {
+    Ruling evaluate(const Found& found, std::span<const htaccess::Folder> folders) {
         return htaccess::evaluate({.request = as_get_ ? *as_get_ : request_,
                                    .url = url(),
                                    .query = query_,
@@ -127,11 +124,19 @@ private:
                                    .root = folder_.root,
                                    .mount = route_.path,
                                    .folders = folders,
-                                   .rewrites = rewrites,
+                                   .rewrites = rewrites_,
                                    .world = lookup_,
                                    .variables = variables_,
                                    .trace = trace_,
-                                   .exec_cgi = folder_.kind == Folder::Kind::cgi});
+                                   .exec_cgi = folder_.kind == Folder::Kind::cgi,
+                                   .skips = skipped_rules()});
+    }
+
+    [[nodiscard]] htaccess::Visit::Skips skipped_rules() const {
+        using Skips = htaccess::Visit::Skips;
+        if (source_ == Source::own_fallback) return Skips::substitutions;
+        return source_ == Source::index || source_ == Source::fallback ? Skips::redirects
+                                                                       : Skips::nothing;
     }
 
     [[nodiscard]] Decision refused_by_rules() const {
@@ -162,7 +167,8 @@ private:
     }
 
     void go_to(Source source, std::string_view encoded) {
-        static constexpr std::array names{"", "rewrite", "index", "fallback", "ErrorDocument"};
+        static constexpr std::array names{"",         "rewrite",  "index",
+                                          "fallback", "fallback", "ErrorDocument"};
         own_path_ = Path(encoded);
         path_ = &own_path_;
         source_ = source;
@@ -230,8 +236,7 @@ private:
             !is_file(folder_.root + "/" + folder_.fallback)) {
             return refusal(otherwise);
         }
-        rewrites_ = false;
-        go_to(Source::fallback, encode_path(route_.path + "/" + folder_.fallback));
+        go_to(Source::own_fallback, encode_path(route_.path + "/" + folder_.fallback));
         return std::nullopt;
     }
 

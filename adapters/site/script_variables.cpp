@@ -23,8 +23,7 @@ void drop_reserved(cgi::Environment& variables) {
 }
 
 void adapt_to_php(cgi::Environment& variables, const std::string& user) {
-    // Given REDIRECT_URL, PHP takes itself for the target of Apache's Action: it drops PATH_INFO,
-    // and runs the file in PATH_TRANSLATED. The client chooses that one, and it may be an upload.
+    // Given REDIRECT_URL, PHP takes itself for the target of Apache's Action: and drops PATH_INFO.
     if (!variables.at("PATH_INFO").empty()) variables.erase("REDIRECT_URL");
     // PHP would take it from the Authorization header, which we keep back once we have used it.
     if (!user.empty()) variables["PHP_AUTH_USER"] = user;

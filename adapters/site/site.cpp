@@ -6,7 +6,6 @@
 #include "foregate/gateway/exchange.hpp"
 #include "foregate/gateway/explanation.hpp"
 #include "foregate/gateway/io/off_loop.hpp"
-#include "foregate/gateway/router.hpp"
 
 namespace foregate::site {
 namespace {
@@ -64,7 +63,7 @@ public:
     }
 
     void prepare(const Preparation& preparation) override {
-        folder_->router = &preparation.router;
+        folder_->routes = preparation.routes;
         folder_->may_run_programs = preparation.may_run_programs;
         for (const std::string& file : preparation.settings.private_files) {
             folder_->documents.keep_private(file);
@@ -101,7 +100,7 @@ public:
     }
 
     void explain(const Request& request, Explanation& out) const override {
-        const RouteSettings& route = *folder_->router->find(request.host_name(), request.path);
+        const RouteSettings& route = *folder_->routes->find(request.host_name(), request.path);
         const Decision decision =
             resolve(*folder_, route, request, [&](const std::string& line) { out.add(line); });
         if (!decision.complaint.empty()) out.add("error: ", decision.complaint);

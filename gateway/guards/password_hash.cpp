@@ -88,7 +88,8 @@ bool is_known_hash(const std::string& hash) {
         if (hash.starts_with(prefix)) return hash.size() - (hash.rfind('$') + 1) == size;
     }
     constexpr std::size_t des_size = 13;  // Any two letters would pass for its salt.
-    return (hash.starts_with('$') || hash.size() == des_size) &&
+    static constexpr ascii::Alphabet des_digits{"./"};
+    return (hash.starts_with('$') || (hash.size() == des_size && des_digits.spells(hash))) &&
            ::crypt_checksalt(hash.c_str()) != CRYPT_SALT_INVALID;
 }
 

@@ -56,7 +56,11 @@ void for_each_script_variable(const Request& request, const ScriptLocation& scri
         const auto changed = of_site.find("PATH_INFO");
         const std::string_view path_info =
             changed != of_site.end() ? changed->second : request.path.after(script.name_size);
-        if (!path_info.empty()) offer("PATH_TRANSLATED", ascii::concat(root, path_info));
+        // Given REDIRECT_URL too, php-cgi runs this file, which the client chose. A script may
+        // start it under any name.
+        if (!path_info.empty() && !of_site.contains("REDIRECT_URL")) {
+            offer("PATH_TRANSLATED", ascii::concat(root, path_info));
+        }
     }
     for_each_joined_header(request, [&](std::string_view name, std::string_view value) {
         const std::string variable = header_variable(name);

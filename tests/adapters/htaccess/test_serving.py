@@ -124,3 +124,41 @@ def test_neither_a_rewrite_nor_an_error_document_gets_round_a_routes_guard(two_r
         response = two_routes.get(path)
         assert response.status == 404
         assert "sent" not in response.text
+
+
+def test_a_rewrite_cannot_be_steered_to_an_internal_route(serve, site, write):
+    site("a.txt paid/a.txt", {".htaccess": "RewriteEngine On\nRewriteRule ^go/(.*) /$1 [L]"})
+    settings = """
+        [[route]]
+        static = "site"
+        [[route]]
+        path = "/paid"
+        static = "site/paid"
+        internal = true
+    """
+    gateway = serve("-c", write("site.toml", settings))
+    paths = "/go/a.txt", "/go/paid/a.txt", "/go/x/%252e%252e/paid/a.txt"
+    assert [gateway.get(path).status for path in paths] == [200, 404, 404]
+
+
+def test_rules_that_refuse_hold_for_an_index_and_for_the_fallback(serve, site):
+    rules = """
+        RewriteEngine On
+        RewriteRule ^index\\.html$ / [R=301,L]
+        RewriteCond %{HTTP:X-Friend} !=yes
+        RewriteRule \\.html$ - [F]
+    """
+    folder = site("index.html", {".htaccess": rules})
+    gateway = serve("--static", folder, "--fallback", "index.html")
+    for path in "/", "/anything":
+        assert gateway.get(path).status == 403
+        assert gateway.get(path, {"X-Friend": "yes"}).text == "sent index.html"
+
+
+def test_a_password_file_is_hidden_before_its_folder_has_been_visited(serve, site):
+    files = {"passwd": USERS, "users.txt": f"# Staff\r\n{USERS}", "passwd.gz": "packed"}
+    texts = {"robots.txt": "User-agent: DuckDuckGoBot\n", "links.txt": "http://example.org\n"}
+    folder = site("", files | texts)
+    gateway = serve("--static", folder)
+    assert [gateway.get(f"/{name}").status for name in files] == [404, 404, 404]
+    assert {name: gateway.get(f"/{name}").text for name in texts} == texts

@@ -76,7 +76,7 @@ def test_path_info_after_an_internal_redirect_is_not_run(php, rules):
     assert '"SCRIPT_NAME":"\\/index.php"' in response.text
 
 
-@pytest.mark.parametrize("suffix", [".php", ".php5"])
+@pytest.mark.parametrize("suffix", [".php", ".php5", ".cgi"])
 def test_php_cgi_as_an_interpreter_does_not_run_path_info(serve, site, report, suffix):
     rules = f"RewriteEngine On\nRewriteRule ^page/(.*) a{suffix}/$1 [L]\n"
     folder = site({".htaccess": rules, f"a{suffix}": REPORT, "upload.jpg": UPLOAD})
