@@ -168,15 +168,15 @@ http1::Framing Http1Connection::accept_head(Request& request, std::size_t size) 
     return framing;
 }
 
-bool Http1Connection::can_keep_alive(const http1::Framing& framing) {
-    if (!body_.done() && !exchange_->handler_running()) {
-        try {
-            decode_buffered_body();  // Nobody wants it, and it may all be here.
-        } catch (const HttpError&) {
-            return false;
-        }
+// What the handler leaves of such a body can be dropped with no wait.
+bool Http1Connection::body_has_arrived() const {
+    http1::BodyDecoder trial = body_;
+    try {
+        for (std::string_view rest = inbox_; !rest.empty() && !trial.done();) trial.next(rest);
+    } catch (const HttpError&) {
+        return false;
     }
-    return framing.keep_alive && body_.done() && !service_.draining;
+    return trial.done();
 }
 
 Task<Http1Connection::Next> Http1Connection::serve_request(Time head_deadline) {
@@ -214,7 +214,10 @@ Task<Http1Connection::Next> Http1Connection::serve_request(Time head_deadline) {
 
     // Responses that leave back to back cost their receiver one wake-up, not one each.
     co_await Loop::current().yield();
-    const Next next = co_await send_response(can_keep_alive(framing));
+    const bool has_body_ended = body_.done() || body_has_arrived();
+    const Next next =
+        co_await send_response(framing.keep_alive && has_body_ended && !service_.draining);
+    if (has_body_ended && !body_.done()) decode_buffered_body();
     const bool client_is_done = !refusal && !framing.keep_alive && body_.done() && inbox_.empty();
     if (next == Next::request || !client_is_done) co_return next;
     co_return Next::close;

@@ -41,7 +41,7 @@ private:
     Task<Next> serve_request(Time head_deadline);
     std::size_t scan_head(http1::HeadScanner& scanner, bool in_time);
     http1::Framing accept_head(Request& request, std::size_t size);
-    bool can_keep_alive(const http1::Framing& framing);
+    [[nodiscard]] bool body_has_arrived() const;
 
     Task<Next> send_response(bool keep_alive);
     Task<> send(std::string& bytes, bool more = false);

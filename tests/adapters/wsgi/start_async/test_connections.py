@@ -59,3 +59,16 @@ def test_an_http_1_0_stream_ends_with_a_close(site):
     response = client.read_head()
     complete(context)
     assert (response.headers["Transfer-Encoding"], response.read()) == (None, b"one done")
+
+
+def test_an_unread_body_that_has_arrived_keeps_the_connection_of_a_stream(make_site):
+    site = make_site(stream_body=True)
+    client = site.connect()
+    client.send("POST / HTTP/1.1\r\nHost: a\r\nContent-Length: 6\r\n\r\nunread")
+    visit = site.next_visit()
+    visit.context.write(b"begun")
+    response = client.read_head()
+    assert response.getheader("Connection") is None
+    visit.context.complete()
+    assert response.read() == b"begun"
+    assert client.request("GET", "/done").status == 200
