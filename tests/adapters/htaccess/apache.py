@@ -68,6 +68,7 @@ class Apache:
             (own_folder / "conf").write_text(settings(own_folder, port, site, kind, prefix))
             self._process = subprocess.Popen(
                 [installed("/usr/sbin/apache2", "apache2"), "-X", "-f", own_folder / "conf"],
+                env={"PATH": os.environ["PATH"]},  # It cannot start under a preloaded sanitizer.
                 start_new_session=True,
             )
             try:

@@ -71,4 +71,4 @@ def test_an_unread_body_that_has_arrived_keeps_the_connection_of_a_stream(make_s
     assert response.getheader("Connection") is None
     visit.context.complete()
     assert response.read() == b"begun"
-    assert client.request("GET", "/done").status == 200
+    assert client.request("GET", "/done").body == b"done"
