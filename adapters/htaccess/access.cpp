@@ -194,7 +194,7 @@ bool read_access(const Directive& directive, const Reading& reading) {
         read_hosts(directive, reading, rules.hosts ? *rules.hosts : rules.hosts.emplace());
     } else if (directive.is("AuthMerging")) {
         using enum AccessRules::Merging;
-        const std::string word = lowered(directive.words(1, 1).front());
+        const std::string word = ascii::lowered(directive.words(1, 1).front());
         if (!is_among(word, "off and or")) directive.fail("it must be Off, And or Or");
         rules.merging = word == "and" ? both : either;
         if (word == "off") rules.merging = off;

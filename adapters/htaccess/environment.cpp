@@ -16,7 +16,7 @@ EnvironmentRules::Assignment read_assignment(std::string_view word) {
 
 Test read_test(const Directive& directive, const Reading& reading) {
     const bool of_browser = ascii::istarts_with(directive.name, "Browser");
-    const bool any_case = lowered(directive.name).ends_with("nocase");
+    const bool any_case = ascii::lowered(directive.name).ends_with("nocase");
     Words words = directive.words(of_browser ? 2 : 3);
     if (of_browser) words.insert(words.begin(), "User-Agent");
 
@@ -90,7 +90,7 @@ bool read_environment(const Directive& directive, const Reading& reading) {
 
 void doubt_variables(const Directive& directive, const Reading& reading) {
     Words& doubted = reading.scope->environment.doubted;
-    const std::string name = lowered(directive.name);
+    const std::string name = ascii::lowered(directive.name);
     if (name.starts_with("geoip")) doubted.emplace_back("GEOIP_*");
     if (name.starts_with("maxminddb")) doubted.emplace_back("MMDB_*");
     if (name.starts_with("ip2location")) doubted.emplace_back("IP2LOCATION_*");

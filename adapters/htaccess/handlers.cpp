@@ -41,18 +41,18 @@ Meaning meaning_of_handler(std::string_view name, bool by_suffix) {
 }
 
 void read_mappings(const Directive& directive, HandlerRules& rules) {
-    const bool of_handler = lowered(directive.name).ends_with("handler");
+    const bool of_handler = ascii::lowered(directive.name).ends_with("handler");
     const bool removes = ascii::istarts_with(directive.name, "Remove");
     const bool adds = ascii::istarts_with(directive.name, "Add");
     Words words = adds || removes ? directive.words(adds ? 2 : 1) : directive.words(1, 1);
-    const std::string name = removes ? "" : without_controls(lowered(words.front()));
+    const std::string name = removes ? "" : without_controls(ascii::lowered(words.front()));
     Meaning meaning = of_handler ? meaning_of_handler(name, adds) : meaning_of_type(name);
     if (removes) meaning = Meaning::removed;
 
     std::vector<Mapping>& list = of_handler ? rules.handlers : rules.types;
     if (!adds && !removes) list.push_back({{}, meaning, name});
     for (const std::string& word : std::span(words).subspan(removes ? 0 : 1)) {
-        list.push_back({(word.starts_with('.') ? "" : ".") + lowered(word), meaning, name});
+        list.push_back({(word.starts_with('.') ? "" : ".") + ascii::lowered(word), meaning, name});
     }
     // Apache applies a scope's RemoveHandler after its AddHandler, whatever their order.
     std::ranges::stable_partition(
@@ -125,7 +125,7 @@ std::string_view stem(std::string_view name) {
 }
 
 void add_suffix(Words& suffixes, std::string_view suffix) {
-    std::string entry = lowered(suffix);
+    std::string entry = ascii::lowered(suffix);
     if (entry.empty() || std::ranges::find(suffixes, entry) != suffixes.end()) return;
     suffixes.push_back(std::move(entry));
 }
@@ -195,7 +195,7 @@ bool read_handlers(const Directive& directive, const Reading& reading) {
     } else if (directive.is("Options")) {
         read_options(directive, reading);
     } else if (directive.is("Action")) {
-        rules.actions.push_back(lowered(directive.words(2).front()));
+        rules.actions.push_back(ascii::lowered(directive.words(2).front()));
         if (rules.actions.back().empty()) directive.fail("it lacks a handler or a type");
         reading.skip(directive);
     } else if (is_among(directive.name, "php_flag php_value php_admin_flag php_admin_value")) {

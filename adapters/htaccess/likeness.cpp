@@ -27,7 +27,7 @@ std::array<unsigned, 3> parse_version(std::string_view text, const Directive& se
 }  // namespace
 
 bool module_test_holds(const Directive& section) {
-    const std::string word = lowered(section.words(1).front());
+    const std::string word = ascii::lowered(section.words(1).front());
     std::string_view name = word;
     const bool negated = take_prefix(name, "!");
     if (name.ends_with("_module")) {

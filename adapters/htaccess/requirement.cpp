@@ -77,7 +77,7 @@ Requirement read_require(const Directive& directive, const Reading& reading) {
     Words& names = requirement.names;
     names = directive.words(1);
     requirement.negated = names.size() > 1 && ascii::iequals(names[0], "not");
-    const std::string provider = lowered(names[requirement.negated ? 1 : 0]);
+    const std::string provider = ascii::lowered(names[requirement.negated ? 1 : 0]);
     names.erase(names.begin(), names.begin() + (requirement.negated ? 2 : 1));
     requirement.kind = kind_of_provider(provider);
 

@@ -50,7 +50,7 @@ std::strong_ordering compare(const RewriteCondition& condition, std::string_view
     if (condition.kind == RewriteCondition::Kind::number) {
         return leading_number(subject) <=> leading_number(operand);
     }
-    if (condition.any_case) return lowered(subject) <=> lowered(operand);
+    if (condition.any_case) return ascii::lowered(subject) <=> ascii::lowered(operand);
     // To mod_rewrite the longer text is the greater.
     return std::pair(subject.size(), subject) <=> std::pair(operand.size(), operand);
 }
@@ -170,7 +170,7 @@ private:
         for (const Template& variable : rule.variables) assign(variable.expand(sources(rule)));
         if (rule.media_type) {
             round_.ruling.media_type =
-                without_controls(lowered(rule.media_type->expand(sources(rule))));
+                without_controls(ascii::lowered(rule.media_type->expand(sources(rule))));
         }
         if (rule.refusal != 0) {
             round_.trace(rule.place, ": refuses with ", rule.refusal);

@@ -214,7 +214,7 @@ void read_options(const Directive& directive, const Reading& reading,
                   RewriteRules::Options& options) {
     using enum RewriteRules::Options::Parent;
     for (const std::string& word : directive.words(1)) {
-        const std::string option = lowered(word);
+        const std::string option = ascii::lowered(word);
         if (option == "inherit" || option == "inheritbefore") {
             options.inherit = option == "inherit" ? after : before;
         } else if (option == "inheritdown" || option == "inheritdownbefore") {

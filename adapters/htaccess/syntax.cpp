@@ -145,12 +145,6 @@ std::vector<Directive> read_directives(std::string_view text) {
 
 Words split_words(std::string_view text) { return take_words(ascii::trim(text), false); }
 
-std::string lowered(std::string_view text) {
-    std::string out(text);
-    std::ranges::transform(out, out.begin(), ascii::lower);
-    return out;
-}
-
 bool is_among(std::string_view word, std::string_view list) {
     while (!list.empty()) {
         if (ascii::iequals(ascii::take_until(list, ' '), word)) return true;

@@ -41,8 +41,6 @@ std::vector<Directive> read_directives(std::string_view text);
 /// Splits at blanks, and takes quotes off.
 Words split_words(std::string_view text);
 
-std::string lowered(std::string_view text);
-
 /// Whether `word` is in `list`, whose words have a space between them, in any letter case.
 bool is_among(std::string_view word, std::string_view list);
 
